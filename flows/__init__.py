@@ -1,0 +1,1 @@
+"""Flows, the Python interface and the `gentaxo` command line."""

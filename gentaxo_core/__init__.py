@@ -1,0 +1,1 @@
+"""The science and the taxonomy itself: plain functions and modules, usable from a notebook."""

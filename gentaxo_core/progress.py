@@ -1,0 +1,19 @@
+"""Progress bars for long work. They show only on a terminal, and vanish when done."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import TypeVar
+
+from rich.console import Console
+from rich.progress import track
+
+Item = TypeVar("Item")
+
+console = Console(stderr=True, highlight=False, markup=False, emoji=False, soft_wrap=True)
+
+
+def progress(items: Iterable[Item], description: str, total: int | None = None) -> Iterable[Item]:
+    if not console.is_terminal:
+        return items
+    return track(items, description, total=total, console=console, transient=True)

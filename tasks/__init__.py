@@ -1,0 +1,1 @@
+"""The stages of the pipeline, their Prefect tasks and their MLflow logging."""

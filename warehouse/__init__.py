@@ -1,0 +1,1 @@
+"""The corpus: readers, Parquet shards, sentences, mentions and candidate phrases."""
