@@ -1,0 +1,114 @@
+"""Excel workbooks, read and written as text."""
+
+from __future__ import annotations
+
+import re
+import warnings
+import zipfile
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from io import BytesIO
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any
+
+import openpyxl
+from openpyxl.cell import WriteOnlyCell
+from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
+from openpyxl.utils.escape import unescape
+
+from gentaxo_core.errors import GenTaxoError, InputError
+from gentaxo_core.formats.grids import HEADER_SEARCH_ROWS, Grid, HeaderScore, Record, best_header
+from gentaxo_core.formats.streams import ReadOptions, create_bytes, open_bytes
+
+MAX_WORKBOOK_BYTES = 2**30
+_MAX_CELL_CHARACTERS = 32_767  # Excel's own limit.
+_NEEDS_ESCAPE = re.compile(ILLEGAL_CHARACTERS_RE.pattern + r"|[\r\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
+
+
+@contextmanager
+def _workbook_faults(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except GenTaxoError:
+        raise
+    except Exception as error:  # openpyxl passes on whatever zipfile and its XML parsers raise.
+        raise InputError(path, f"this is not a readable .xlsx workbook ({error})") from error
+
+
+def load_workbook(path: Path, **options: bool) -> Any:
+    with open_bytes(path) as stream:
+        content = BytesIO(stream.read(MAX_WORKBOOK_BYTES))
+    with _workbook_faults(path), warnings.catch_warnings(action="ignore"):
+        if sum(part.file_size for part in zipfile.ZipFile(content).infolist()) > MAX_WORKBOOK_BYTES:
+            raise InputError(path, "the workbook unpacks to more than 1 GiB; save the sheet as CSV")
+        return openpyxl.load_workbook(content, **options)
+
+
+def open_sheet(path: Path, score: HeaderScore, options: ReadOptions) -> Grid | None:
+    """The sheet whose header names the most known columns."""
+    sheets = load_workbook(path, read_only=True, data_only=True).worksheets
+    if options.sheet and options.sheet not in (titles := [sheet.title for sheet in sheets]):
+        raise InputError(path, f"there is no sheet {options.sheet!r}; the sheets are {', '.join(titles)}")
+    grids = []
+    for sheet in sheets:
+        if sheet.title == options.sheet or (not options.sheet and sheet.sheet_state == "visible"):
+            records = _records(path, sheet)
+            top = list(islice(records, HEADER_SEARCH_ROWS))
+            if (start := best_header([record.cells for record in top], score)) is not None:
+                grids.append(Grid(top[start], chain(top[start + 1 :], records), sheet=sheet.title))
+    most = max((score(grid.header.cells) for grid in grids), default=0)
+    grids = [grid for grid in grids if score(grid.header.cells) == most]
+    if len(grids) > 1:
+        named = " and ".join(grid.sheet for grid in grids)
+        raise InputError(path, f"sheets {named} each hold such a table; keep one{options.hint('sheet=NAME')}")
+    return grids[0] if grids else None
+
+
+def _records(path: Path, sheet: Any) -> Iterator[Record]:
+    sheet.reset_dimensions()  # Some programs write wrong ones, which would hide rows.
+    with _workbook_faults(path):
+        for number, cells in enumerate(sheet.iter_rows(), 1):
+            yield Record(number, number, [_shown(cell) for cell in cells])
+
+
+def _shown(cell: Any) -> str:
+    """A number keeps the zeros that its format shows, so that 007 and 1.10 stay the ids that they look like."""
+    value = cell.value
+    if value is None:
+        return ""
+    if type(value) in (int, float):
+        if zeros := re.fullmatch(r"(0+)(?:\.(0+))?", cell.number_format):
+            decimals = len(zeros[2] or "")
+            if round(value, decimals) == value:
+                return f"{value:0{len(zeros[0])}.{decimals}f}"
+        return str(value).removesuffix(".0")
+    return str(unescape(str(value)))
+
+
+def set_text(cell: Any, text: str) -> Any:
+    """Fill a cell with text that is never run as a formula."""
+    cell.value = _NEEDS_ESCAPE.sub(lambda found: f"_x{ord(found[0]):04X}_", text) or None
+    if text:
+        cell.data_type = "s"
+    cell.number_format = "@"
+    return cell
+
+
+def save_workbook(workbook: Any, path: Path) -> None:
+    content = BytesIO()  # A zip file needs to seek, which gzip can't.
+    workbook.save(content)
+    with create_bytes(path) as stream:
+        stream.write(content.getvalue())
+
+
+def write_workbook(path: Path, rows: Iterable[Sequence[str]]) -> None:
+    rows = list(rows)
+    for number, row in enumerate(rows, 1):
+        if any(len(text) > _MAX_CELL_CHARACTERS for text in row):
+            raise InputError(path, "a cell is longer than Excel allows; write .tsv instead", f"row {number}")
+    workbook = openpyxl.Workbook(write_only=True)
+    sheet = workbook.create_sheet()
+    for row in rows:
+        sheet.append([set_text(WriteOnlyCell(sheet), text) for text in row])
+    save_workbook(workbook, path)
