@@ -1,0 +1,73 @@
+"""An ingested corpus: its shards, and which of their rows are its documents."""
+
+from __future__ import annotations
+
+import glob
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import duckdb
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from gentaxo_core.errors import GenTaxoError
+from gentaxo_core.files import atomic_file
+from warehouse.store import Store
+
+SHARD_LIST = "shards.json"
+LIVE_ROWS = "documents.parquet"
+
+
+@dataclass(frozen=True)
+class Shard:
+    path: Path
+    """Parquet with `row`, `title` and `abstract`, none of them null. Not all its rows need be live."""
+
+    @property
+    def key(self) -> str:
+        """A hash of the shard's content."""
+        return self.path.stem.partition("-")[2]
+
+
+@dataclass(frozen=True)
+class Corpus:
+    folder: Path
+    shards: tuple[Shard, ...]
+
+    @classmethod
+    def open(cls, folder: Path, store: Store) -> Corpus:
+        """Open the folder that `ingest` wrote."""
+        sizes = json.loads((folder / SHARD_LIST).read_bytes())
+        for name, size in sizes.items():
+            path = store.root / name
+            if not path.is_file() or path.stat().st_size != size:
+                (folder / SHARD_LIST).unlink()  # The store then sees that this result is not whole.
+                raise GenTaxoError(f"{path} is missing or damaged; run the command again to rebuild it")
+        return cls(folder, tuple(Shard(store.root / name) for name in sizes))
+
+    def attach(self, connection: duckdb.DuckDBPyConnection) -> None:
+        """Create the view `documents(shard, row, id, title, abstract, year)`. `shard` is an index into `shards`."""
+        create_parquet_view(connection, "shard_rows", [shard.path for shard in self.shards])
+        create_parquet_view(connection, "live_rows", [self.folder / LIVE_ROWS])
+        connection.execute(
+            """CREATE OR REPLACE VIEW documents AS
+            SELECT live.shard, live.row, live.id, stored.title, stored.abstract, live.year
+            FROM live_rows AS live JOIN shard_rows AS stored ON stored.file = live.shard AND stored.row = live.row"""
+        )
+
+    def export(self, path: Path) -> None:
+        """Write `id`, `title`, `abstract` and `year` as Parquet, in the order of the sources."""
+        schema = pa.schema({"id": pa.string(), "title": pa.string(), "abstract": pa.string(), "year": pa.int32()})
+        with atomic_file(path) as scratch, pq.ParquetWriter(scratch, schema, compression="zstd") as writer:
+            for index, shard in enumerate(self.shards):
+                live = pq.read_table(self.folder / LIVE_ROWS, filters=[("shard", "=", index)], partitioning=None)
+                text = pq.ParquetFile(shard.path).read(["title", "abstract"]).take(live["row"])
+                writer.write_table(pa.table([live["id"], *text.columns, live["year"]], schema=schema))
+
+
+def create_parquet_view(connection: duckdb.DuckDBPyConnection, name: str, paths: Sequence[Path]) -> None:
+    """A view of these files, where `file` is the index of a row's file. No path is read as SQL or as a pattern."""
+    files = connection.read_parquet([glob.escape(str(path)) for path in paths], hive_partitioning=False)
+    files.project("file_index::INTEGER AS file, *").create_view(name)

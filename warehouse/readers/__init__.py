@@ -1,0 +1,46 @@
+"""The corpus formats. Each has a module, imported on first use, whose `read(reading)` yields records."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from importlib import import_module
+from pathlib import PurePath
+from typing import NamedTuple
+
+from gentaxo_core.settings.corpus import CorpusFormat
+from warehouse.readers.record import Reading, Record
+
+
+class Format(NamedTuple):
+    module: str
+    suffixes: tuple[str, ...]
+    signature: str
+    """A pattern that the start of such a file matches."""
+
+
+FORMATS: dict[CorpusFormat, Format] = {
+    "parquet": Format("parquet", (".parquet", ".pq"), r"\APAR1\x15"),
+    "pubmed-xml": Format("pubmed_xml", (".xml",), r"\A\s*<(\?xml|!DOCTYPE Pubmed|Pubmed)"),
+    "json": Format("json_records", (".jsonl", ".ndjson", ".json"), r'\A\s*(\[\s*)?\{\s*"'),
+    "medline": Format("medline", (".nbib", ".medline"), r"(?m)^PMID- *\d"),
+    "ris": Format("ris", (".ris",), r"(?m)^TY {1,2}- "),
+    "wos": Format("wos", (".ciw",), r"\A\s*FN .*\nVR "),
+    "table": Format(
+        "table", (".csv", ".tsv", ".tab", ".xlsx"), r'(?i)\A(.*\t)?"?(TI|title|abstract)"?\t\S|\A.*\t"?abstract"?\n'
+    ),
+    "text": Format("text", (".txt", ".text", ".md"), r"(?!)"),
+}
+
+
+def detect_format(name: str, start: str) -> CorpusFormat | None:
+    """The format of a file, from its name and its first characters. Exports often come as `.txt`, or with no suffix."""
+    suffix = PurePath(name.lower().removesuffix(".gz")).suffix
+    by_suffix = next((key for key, entry in FORMATS.items() if suffix in entry.suffixes), None)
+    if by_suffix in ("table", "parquet"):  # Their cells can hold anything, even another format's signature.
+        return by_suffix
+    return next((key for key, entry in FORMATS.items() if re.search(entry.signature, start)), by_suffix)
+
+
+def read_records(format_name: CorpusFormat, reading: Reading) -> Iterator[Record]:
+    return import_module(f"{__name__}.{FORMATS[format_name].module}").read(reading)

@@ -1,0 +1,93 @@
+"""One source's records as immutable Parquet shards. A source needs no other, so any worker can do it."""
+
+from __future__ import annotations
+
+import zlib
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from gentaxo_core.errors import InputError
+from gentaxo_core.files import digest, file_digest
+from gentaxo_core.settings.corpus import CorpusSettings
+from warehouse.readers import FORMATS, read_records
+from warehouse.readers.cleaning import ShardRow, shard_row
+from warehouse.readers.columns import HOW_TO_NAME
+from warehouse.readers.record import MAX_RECORD_SIZE, RECORD_TOO_LARGE, Reading, Tally
+from warehouse.sources import Source
+from warehouse.store import Outcome, Result, Store
+
+SHARDS_VERSION = 1
+STORE_KIND = "shards"
+SHARD_ROWS = 10_000
+SHARD_CHARACTERS = 32 * 2**20
+
+_TYPES = {"year": pa.int32(), "version": pa.int32(), "has_abstract": pa.bool_()}
+SCHEMA = pa.schema([("row", pa.int32()), *((name, _TYPES.get(name, pa.string())) for name in ShardRow._fields)])
+
+
+def shard_source(source: Source, settings: CorpusSettings, store: Store) -> Result:
+    """The folder of this source's shards, each named `NUMBER-HASH.parquet`. The notes don't name the source."""
+    key = digest(SHARDS_VERSION, source.digest, settings.for_reading())
+    return store.get(STORE_KIND, key, partial(_write_shards, source, settings))
+
+
+def _write_shards(source: Source, settings: CorpusSettings, folder: Path) -> Outcome:
+    tally = Tally()
+    records = usable = with_abstract = 0
+    for number, rows in enumerate(_batches(_rows(source, settings, tally))):
+        scratch = folder / "shard"
+        columns = [range(len(rows)), *zip(*rows, strict=True)]
+        table = pa.Table.from_arrays(columns, schema=SCHEMA)
+        pq.write_table(table, scratch, compression="zstd", use_dictionary=False, write_statistics=False)
+        scratch.rename(folder / f"{number:06}-{file_digest(scratch)}.parquet")
+        records += len(rows)
+        usable += sum(row.status == "live" for row in rows)
+        with_abstract += sum(row.has_abstract for row in rows)
+    if not records:
+        raise InputError(source.name, "; ".join(["no usable record", *tally.notes()]))
+    notes = [f"kept {usable:,} {'record' if usable == 1 else 'records'}", *tally.notes()]
+    if usable and not with_abstract and (settings.format or source.format) in ("table", "parquet", "json"):
+        notes.append(f"no record has an abstract; if a column holds them, name it with {HOW_TO_NAME}")
+    return Outcome(figures={"records": usable}, notes=notes)
+
+
+def _rows(source: Source, settings: CorpusSettings, tally: Tally) -> Iterator[ShardRow]:
+    format_name = settings.format or source.format
+    if not format_name:
+        choices = ", ".join(FORMATS)
+        raise InputError(source.name, f"unknown format; if it is one of {choices}, add --set corpus.format=FORMAT")
+    for file in source.files:
+        place = ""
+        try:
+            with file.local_copy() as path:
+                for record in read_records(format_name, Reading(path, file.label, settings, tally)):
+                    place = record.place
+                    if len(record.title) + len(record.abstract) > MAX_RECORD_SIZE:
+                        raise InputError(path, RECORD_TOO_LARGE, place)
+                    if row := shard_row(record, tally):
+                        if row.status != "live":
+                            tally.add(f"marked as {row.status}", place)
+                        yield row
+        except InputError as error:  # A reader knows only the local copy.
+            raise InputError(file.name, error.problem, error.place) from error
+        except RecursionError as error:
+            raise InputError(file.name, "a record is nested too deeply", place and f"after {place}") from error
+        except (EOFError, OSError, zlib.error, UnicodeError) as error:
+            raise InputError(file.name, f"cut short or damaged ({error})", place and f"after {place}") from error
+
+
+def _batches(rows: Iterator[ShardRow]) -> Iterator[list[ShardRow]]:
+    batch: list[ShardRow] = []
+    characters = 0
+    for row in rows:
+        batch.append(row)
+        characters += len(row.title) + len(row.abstract)
+        if len(batch) == SHARD_ROWS or characters >= SHARD_CHARACTERS:
+            yield batch
+            batch, characters = [], 0
+    if batch:
+        yield batch
