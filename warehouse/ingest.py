@@ -10,7 +10,7 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from gentaxo_core.errors import GenTaxoError, InputError
+from gentaxo_core.errors import GenTaxoError, InputError, SettingsError
 from gentaxo_core.progress import progress
 from gentaxo_core.settings.corpus import CorpusSettings
 from warehouse.corpus import LIVE_ROWS, SHARD_LIST, create_parquet_view
@@ -33,11 +33,12 @@ FATES = {
 
 
 def ingest(sources: Sequence[Source], settings: CorpusSettings, store: Store, folder: Path) -> Outcome:
-    """Shard the sources that the store lacks, and describe the corpus in `folder`. Later sources revise earlier ones."""
+    """Shard the sources that the store lacks, and describe the corpus in `folder`. The sources' order counts."""
     if not sources:
         raise GenTaxoError("no corpus file was given")
     notes = []
     ignored = Tally()
+    unseen_columns = {key: name for key, name in settings if key.endswith("_column") and name}
     sizes_by_source: dict[Path, dict[str, int]] = {}
     for source in progress(sources, "Reading the corpus", len(sources)):
         result = shard_source(source, settings, store)
@@ -45,8 +46,11 @@ def ingest(sources: Sequence[Source], settings: CorpusSettings, store: Store, fo
         sizes_by_source[result.folder] = result.sizes
         said = ["the same content as an earlier file"] if repeated else result.notes
         notes += [f"{source.name}: {note}" for note in said]
+        unseen_columns = {key: name for key, name in unseen_columns.items() if key not in result.figures}
         for name in source.ignored:
             ignored.add("files of no known format skipped", name)
+    for key, name in unseen_columns.items():
+        raise SettingsError(f"corpus.{key} is {name!r}, but no corpus file has such a column")
     shards = [
         (number, source_folder / name, size)
         for number, (source_folder, sizes) in enumerate(sizes_by_source.items(), start=1)

@@ -53,14 +53,14 @@ identified AS (
 
 -- A retraction holds for good. A deletion withdraws only the records before it.
 withdrawals AS (
-    SELECT paper, bool_or(status = 'retracted') AS retracted, max(position) AS last_withdrawal
+    SELECT paper, bool_or(status <> 'deleted') AS retracted, max(position) AS last_withdrawal
     FROM identified WHERE status <> 'live' GROUP BY paper
 ),
 candidates AS (
     SELECT shard, row, position, paper, id, year, has_abstract, version, coalesce(retracted, false) AS retracted,
         coalesce(position < last_withdrawal, false) AS withdrawn
     FROM identified LEFT JOIN withdrawals USING (paper)
-    WHERE status <> 'deleted'
+    WHERE status IN ('live', 'retracted')
 ),
 ranked AS (
     SELECT * REPLACE (first_value(year IGNORE NULLS) OVER best_first AS year), row_number() OVER best_first AS rank

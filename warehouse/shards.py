@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import zlib
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -12,15 +11,15 @@ import pyarrow.parquet as pq
 
 from gentaxo_core.errors import InputError
 from gentaxo_core.files import digest, file_digest
+from gentaxo_core.formats.tables import header_key
 from gentaxo_core.settings.corpus import CorpusSettings
 from warehouse.readers import FORMATS, read_records
 from warehouse.readers.cleaning import ShardRow, shard_row
-from warehouse.readers.columns import HOW_TO_NAME
 from warehouse.readers.record import MAX_RECORD_SIZE, RECORD_TOO_LARGE, Reading, Tally
 from warehouse.sources import Source
 from warehouse.store import Outcome, Result, Store
 
-SHARDS_VERSION = 1
+SHARDS_VERSION = 2
 STORE_KIND = "shards"
 SHARD_ROWS = 10_000
 SHARD_CHARACTERS = 32 * 2**20
@@ -30,7 +29,10 @@ SCHEMA = pa.schema([("row", pa.int32()), *((name, _TYPES.get(name, pa.string()))
 
 
 def shard_source(source: Source, settings: CorpusSettings, store: Store) -> Result:
-    """The folder of this source's shards, each named `NUMBER-HASH.parquet`. The notes don't name the source."""
+    """The folder of this source's shards, each named `NUMBER-HASH.parquet`.
+
+    The notes don't name the source. The figures have a key for each `*_column` setting whose column it has.
+    """
     key = digest(SHARDS_VERSION, source.digest, settings.for_reading())
     return store.get(STORE_KIND, key, partial(_write_shards, source, settings))
 
@@ -50,9 +52,16 @@ def _write_shards(source: Source, settings: CorpusSettings, folder: Path) -> Out
     if not records:
         raise InputError(source.name, "; ".join(["no usable record", *tally.notes()]))
     notes = [f"kept {usable:,} {'record' if usable == 1 else 'records'}", *tally.notes()]
-    if usable and not with_abstract and (settings.format or source.format) in ("table", "parquet", "json"):
-        notes.append(f"no record has an abstract; if a column holds them, name it with {HOW_TO_NAME}")
-    return Outcome(figures={"records": usable}, notes=notes)
+    if tally.columns and not with_abstract:
+        notes.append("no record has an abstract; if a column holds them, add --set corpus.abstract_column=NAME")
+    elif header_key(tally.columns.get("abstract", "abstract")) not in ("abstract", "ab", "abstractinvertedindex"):
+        notes.append(f"the column {tally.columns['abstract']!r} was read as the abstract")
+    found = {
+        f"{field}_column": 1
+        for field, column in tally.columns.items()
+        if header_key(column) == header_key(getattr(settings, f"{field}_column", None) or "")
+    }
+    return Outcome(figures={"records": usable, **found}, notes=notes)
 
 
 def _rows(source: Source, settings: CorpusSettings, tally: Tally) -> Iterator[ShardRow]:
@@ -76,7 +85,7 @@ def _rows(source: Source, settings: CorpusSettings, tally: Tally) -> Iterator[Sh
             raise InputError(file.name, error.problem, error.place) from error
         except RecursionError as error:
             raise InputError(file.name, "a record is nested too deeply", place and f"after {place}") from error
-        except (EOFError, OSError, zlib.error, UnicodeError) as error:
+        except (OSError, UnicodeError) as error:
             raise InputError(file.name, f"cut short or damaged ({error})", place and f"after {place}") from error
 
 

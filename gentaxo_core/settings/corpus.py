@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Literal, Self
 
-from pydantic import ConfigDict, model_validator
+from pydantic import ConfigDict, field_validator, model_validator
 
 from gentaxo_core.settings.section import Section
 
@@ -22,6 +22,12 @@ class CorpusSettings(Section):
     """Keep documents that have no year when `since` or `until` is set."""
     format: CorpusFormat | None = None
     """Read every corpus file as this format, whatever it looks like."""
+    encoding: str = ""
+    """The encoding of text files, where it is neither Unicode nor Windows-1252."""
+    sheet: str = ""
+    """The worksheet to read, where several could be meant."""
+    quoted: bool = True
+    """False for tables in which a quotation mark is always plain text."""
     title_column: str | None = None
     """The column or JSON key of the title, where it has none of the usual names."""
     abstract_column: str | None = None
@@ -34,6 +40,15 @@ class CorpusSettings(Section):
     """The column or JSON key of the PubMed id."""
     doi_column: str | None = None
     """The column or JSON key of the DOI."""
+
+    @field_validator("encoding")
+    @classmethod
+    def _known_encoding(cls, name: str) -> str:
+        try:
+            "a".encode(name or "utf-8")
+        except LookupError as error:
+            raise ValueError(f"{name!r} is not a text encoding") from error
+        return name
 
     @model_validator(mode="after")
     def _years_in_order(self) -> Self:

@@ -15,26 +15,28 @@ from warehouse.readers.record import Reading, Record
 class Format(NamedTuple):
     module: str
     suffixes: tuple[str, ...]
-    signature: str
+    signature: bytes
     """A pattern that the start of such a file matches."""
 
 
 FORMATS: dict[CorpusFormat, Format] = {
-    "parquet": Format("parquet", (".parquet", ".pq"), r"\APAR1\x15"),
-    "pubmed-xml": Format("pubmed_xml", (".xml",), r"\A\s*<(\?xml|!DOCTYPE Pubmed|Pubmed)"),
-    "json": Format("json_records", (".jsonl", ".ndjson", ".json"), r'\A\s*(\[\s*)?\{\s*"'),
-    "medline": Format("medline", (".nbib", ".medline"), r"(?m)^PMID- *\d"),
-    "ris": Format("ris", (".ris",), r"(?m)^TY {1,2}- "),
-    "wos": Format("wos", (".ciw",), r"\A\s*FN .*\nVR "),
+    "parquet": Format("parquet", (".parquet", ".pq"), rb"\APAR1\x15"),
+    "pubmed-xml": Format("pubmed_xml", (".xml",), rb"\A\s*<(\?xml|!DOCTYPE Pubmed|Pubmed)"),
+    "json": Format("json_records", (".jsonl", ".ndjson", ".json"), rb'\A\s*(\[\s*)?\{\s*"'),
+    "medline": Format("medline", (".nbib", ".medline"), rb"(\A|[\r\n])PMID- *\d+\S*\s+[A-Z]{2,4} *-"),
+    "ris": Format("ris", (".ris",), rb"(\A|[\r\n])TY {1,2}- "),
+    "wos": Format("wos", (".ciw",), rb"\A\s*FN [^\r\n]*\s+VR "),
     "table": Format(
-        "table", (".csv", ".tsv", ".tab", ".xlsx"), r'(?i)\A(.*\t)?"?(TI|title|abstract)"?\t\S|\A.*\t"?abstract"?\n'
+        "table",
+        (".csv", ".tsv", ".tab", ".xlsx", ".xlsm"),
+        rb'(?i)\A(?=[^\r\n]*\t)(?:[^\r\n]*\t)?"?(AB|abstract)"?[\t\r\n]|\A(?:[^\s]*[,;])?"?title"?[,;]"?abstract\b',
     ),
-    "text": Format("text", (".txt", ".text", ".md"), r"(?!)"),
+    "text": Format("text", (".txt", ".text", ".md"), rb"(?!)"),
 }
 
 
-def detect_format(name: str, start: str) -> CorpusFormat | None:
-    """The format of a file, from its name and its first characters. Exports often come as `.txt`, or with no suffix."""
+def detect_format(name: str, start: bytes) -> CorpusFormat | None:
+    """The format of a file, from its name and its first bytes. Exports often come as `.txt`, or with no suffix."""
     suffix = PurePath(name.lower().removesuffix(".gz")).suffix
     by_suffix = next((key for key, entry in FORMATS.items() if suffix in entry.suffixes), None)
     if by_suffix in ("table", "parquet"):  # Their cells can hold anything, even another format's signature.

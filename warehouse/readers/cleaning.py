@@ -6,6 +6,7 @@ import hashlib
 import html
 import re
 import unicodedata
+from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from warehouse.readers.identifiers import database_id, marked_pmid, parse_doi, parse_pmid
@@ -15,10 +16,10 @@ _TAG_END = r"""(?:\s+[\w:-]+=(?:"[^"<>]*"|'[^'<>]*'))*\s*/?>"""
 _INLINE_TAG = re.compile(rf"</?(?:jats:)?(?:i|b|u|em|strong|italic|bold|sub|sup|inf|scp?|span|mml:\w+){_TAG_END}", re.I)
 _BLOCK_TAG = re.compile(rf"</?(?:jats:)?(?:p|br|div|h[1-6]|sec|title){_TAG_END}", re.IGNORECASE)
 _ENTITY = re.compile(r"&#?\w{1,32};")
-_UNWANTED = re.compile("[\x00-\x08\x0e-\x1b\x7f\xad\u200b\ufeff\ud800-\udfff]")
-_YEAR = re.compile(
-    r"(?<![\d.])([12])[,. '’]?([05-9]\d\d)(?:[01]\d[0-3]\d)?(?!\d)|(?<=\d\.)([12])([09]\d\d)(?!\d)", re.A
-)
+_UNWANTED = re.compile("\x1b\\[[0-9;]*m|[\x00-\x08\x0e-\x1b\x7f\xad\u200b\ufeff\ud800-\udfff]")
+_YEAR = re.compile(r"(?<!\d)((?:1[5-9]|20)\d\d)(?:[01]\d[0-3]\d)?(?!\d)", re.ASCII)
+_GROUPED_YEAR = re.compile(r"\A([12])[,. '’](\d{3})(?:[.,]0+)?\Z")  # A spreadsheet's "2,019".
+_DAY_NUMBER = re.compile(r"([34]\d{4})(?:[.,]\d+)?", re.ASCII)  # A spreadsheet's date that lost its format.
 _RETRACTED_TITLE = re.compile(r"\A\[?(?:retracted(?: article| chapter)? ?[:\]])|\(retracted article\. see ", re.I)
 _PLACEHOLDERS = frozenset(
     {"", "-", "na", "n/a", "#n/a", "nan", "null", "none", "[no abstract available]", "[no title available]"}
@@ -51,7 +52,7 @@ def shard_row(record: Record, tally: Tally) -> ShardRow | None:
         tally.add("skipped, no title or abstract", record.place)
         return None
     date, given_id, given_pmid, given_doi = map(_filled, (record.date, record.id, record.pmid, record.doi))
-    year = parse_year(date)
+    year = parse_year(date) if date else None
     pmid, doi = given_pmid and parse_pmid(given_pmid), given_doi and parse_doi(given_doi)
     for kind, given, parsed in (("year", date, year), ("PMID", given_pmid, pmid), ("DOI", given_doi, doi)):
         if given and not parsed:
@@ -83,8 +84,10 @@ def clean_text(text: str) -> str:
 
 def parse_year(date: str) -> int | None:
     """The first year in a date of any spelling."""
-    match = _YEAR.search(date)
-    return int("".join(match.groups(""))) if match else None
+    if days := _DAY_NUMBER.fullmatch(date):
+        return (datetime(1899, 12, 30) + timedelta(int(days[1]))).year
+    match = _YEAR.search(date) or _YEAR.search(_GROUPED_YEAR.sub(r"\1\2", date))
+    return int(match[1]) if match else None
 
 
 def _filled(text: str) -> str:

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import json
-import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from gentaxo_core.errors import InputError
+from gentaxo_core.formats.tables import header_key
 from gentaxo_core.settings.corpus import CorpusSettings
 from warehouse.readers.record import Reading, Record
 
@@ -20,7 +20,7 @@ USUAL_NAMES = {
     ),
     "year": ("year", "publication year", "pub year", "PY"),
     "date": ("publication date", "date", "pub date", "published", "cover date", "early access date", "EA"),
-    "id": ("id", "EID", "UT (Unique WOS ID)", "UT", "document id", "doc id", "paper id"),
+    "id": ("UT", "UT (Unique WOS ID)", "EID", "id", "document id", "doc id", "paper id"),  # ID is keywords in WoS.
     "pmid": ("PMID", "PubMed ID", "ids.pmid", "PM"),
     "doi": ("DOI", "ids.doi", "DI"),
     "retracted": ("is retracted", "retracted"),
@@ -38,21 +38,19 @@ def column_names(settings: CorpusSettings) -> dict[str, tuple[str, ...]]:
     }
 
 
-def match_columns(present: Iterable[str], settings: CorpusSettings) -> dict[str, str]:
+def match_columns(present: Sequence[str], settings: CorpusSettings) -> dict[str, str]:
     """The column for each field that has one, ignoring case, spaces and punctuation."""
-    by_spelling = {_spelling(column): column for column in present}
+    by_spelling = {header_key(column): column for column in reversed(present)}
     return {
         field: found[0]
         for field, names in column_names(settings).items()
-        if (found := [by_spelling[spelling] for spelling in map(_spelling, names) if spelling in by_spelling])
+        if (found := [by_spelling[spelling] for spelling in map(header_key, names) if spelling in by_spelling])
     }
 
 
-def no_text_error(reading: Reading, present: Iterable[str]) -> InputError:
-    return InputError(
-        reading.path,
-        f"no title or abstract among its columns ({', '.join(present):.300}); name them with {HOW_TO_NAME}",
-    )
+def no_text_error(reading: Reading, present: Sequence[str]) -> InputError:
+    listed = f" among {', '.join(present):.300}" if present else ""
+    return InputError(reading.path, f"found no column of titles or abstracts{listed}; name them with {HOW_TO_NAME}")
 
 
 def record_from(values: Mapping[str, Any], place: str) -> Record:
@@ -70,10 +68,6 @@ def record_from(values: Mapping[str, Any], place: str) -> Record:
         doi=text.get("doi", ""),
         status="retracted" if retracted else "live",
     )
-
-
-def _spelling(name: str) -> str:
-    return re.sub(r"[\W_]+", "", name.casefold())
 
 
 def _as_text(value: object) -> str:

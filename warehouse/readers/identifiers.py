@@ -9,7 +9,9 @@ _PMID_PREFIX = r"(?:pmid|pubmed|medline):? *|(?:https?://)?(?:www\.|pubmed\.)ncb
 _MARKED_PMID = re.compile(rf"(?:{_PMID_PREFIX})0*([1-9]\d{{0,11}})/?", re.IGNORECASE | re.ASCII)
 # Spreadsheets add a decimal zero or group the digits.
 _BARE_PMID = re.compile(r"0*([1-9]\d{0,2}(?:[,. '’\u00a0\u202f]\d{3}){1,3}|[1-9]\d{0,11})(?:[.,]00?)?", re.ASCII)
-_DOI = re.compile(r"(?:doi:? *|(?:https?://)?(?:dx\.|www\.)?doi\.org/)?(10\.\d[\d.]*/\S+)(?: \[doi])?", re.IGNORECASE)
+_DOI = re.compile(
+    r"(?:doi:? *|(?:https?://)?(?:dx\.|www\.)?doi\.org/)?(10\.\d[\d.]*/\S*[^\s,;.])[,;.]?(?: .*)?", re.IGNORECASE
+)
 _DATABASE_IDS = {
     "OpenAlex:": re.compile(r"(?:https?://openalex\.org/(?:works/)?|openalex:)(W\d+)", re.IGNORECASE),
     "arXiv:": re.compile(r"(?:arxiv:|https?://arxiv\.org/abs/)(\S+?\d)(?:v\d+)?", re.IGNORECASE),
@@ -28,6 +30,7 @@ def parse_pmid(text: str) -> str | None:
 
 
 def parse_doi(text: str) -> str | None:
+    """The DOI in lower case, or the first of several."""
     match = _DOI.fullmatch(unquote(text) if text.startswith("http") else text)
     return match[1].lower() if match else None
 

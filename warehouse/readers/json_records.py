@@ -14,13 +14,15 @@ from warehouse.readers.columns import match_columns, no_text_error, record_from
 from warehouse.readers.record import Reading, Record
 from warehouse.readers.streams import join_lines, numbered_lines
 
-_STARTS_ONE_VALUE = re.compile(r"\s*(\[|\{\s*$)")
+NEWLINE = "\n"
+_SPANS_LINES = re.compile(r"\s*\[|\s*\{(.*\[)?\s*$")
+_NOT_SPACE = re.compile(r"[^\s,]")
+_DECODER = json.JSONDecoder(strict=False)
 _match_keys = lru_cache(maxsize=256)(match_columns)
 
 
 def read(reading: Reading) -> Iterator[Record]:
     keys: tuple[str, ...] = ()
-    found_text = False
     for place, entry in _entries(reading):
         if not isinstance(entry, dict):
             reading.tally.add("skipped, not a JSON object", place)
@@ -28,9 +30,9 @@ def read(reading: Reading) -> Iterator[Record]:
         _lift_nested(entry)
         keys = tuple(entry)
         columns = _match_keys(tuple(key for key in keys if entry[key] is not None), reading.settings)
-        found_text = found_text or "title" in columns or "abstract" in columns
+        reading.tally.columns.update(columns)
         yield record_from({field: entry[key] for field, key in columns.items()}, place)
-    if keys and not found_text:
+    if keys and not reading.tally.columns.keys() & {"title", "abstract"}:
         raise no_text_error(reading, keys)
 
 
@@ -46,23 +48,33 @@ def _entries(reading: Reading) -> Iterator[tuple[str, Any]]:
 
 def _values(reading: Reading) -> Iterator[tuple[int, Any]]:
     lines = numbered_lines(reading)
-    broken: InputError | None = None
     first = True
     for number, line in lines:
         if not line.strip():
             continue
-        if broken:
-            reading.tally.add("skipped, not valid JSON", broken.place)
-        if first and _STARTS_ONE_VALUE.match(line):
-            line = join_lines(reading, chain([(number, line)], lines))
-        first, broken = False, None
+        spans_lines = first and _SPANS_LINES.match(line)
+        text = (
+            join_lines(reading, chain([(number, line)], lines), "save the list as JSON Lines") if spans_lines else line
+        )
+        first = False
         try:
-            yield number, json.loads(line.lstrip("\ufeff"), strict=False)  # Joined files keep their byte-order marks.
+            yield from _decode(text, number)
         except ValueError as error:
-            place = f"line {number + line.rstrip().count(chr(10), 0, getattr(error, 'pos', 0))}"
-            broken = InputError(reading.path, f"cut short, or not JSON ({getattr(error, 'msg', error)})", place)
-    if broken:
-        raise broken
+            place = f"line {number + text.rstrip().count(NEWLINE, 0, getattr(error, 'pos', 0))}"
+            if spans_lines or not text.endswith(("\n", "\r")):
+                problem = f"cut short, or not JSON ({getattr(error, 'msg', error)})"
+                raise InputError(reading.path, problem, place) from error
+            reading.tally.add("skipped, not valid JSON", place)
+
+
+def _decode(text: str, line_number: int) -> Iterator[tuple[int, Any]]:
+    """Each value in the text, with its first line. `jq` writes indented values one after another."""
+    start = end = 0
+    while following := _NOT_SPACE.search(text, end):
+        line_number += text.count(NEWLINE, start, following.start())
+        start = following.start()
+        value, end = _DECODER.raw_decode(text, start)
+        yield line_number, value
 
 
 def _lift_nested(entry: dict[str, Any]) -> None:

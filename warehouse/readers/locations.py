@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import glob
 import hashlib
-import io
 import os
 import re
 import shutil
@@ -15,9 +14,10 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import IO
+from urllib.parse import unquote
 
 from gentaxo_core.errors import GenTaxoError, InputError
-from warehouse.readers.streams import BUFFER_SIZE, GZIP_MAGIC
+from warehouse.readers.streams import CHUNK_SIZE, GZIP_MAGIC
 
 START_SIZE = 8192
 _URL = re.compile(r"[a-z][a-z0-9+]+://", re.IGNORECASE)
@@ -38,17 +38,18 @@ class Location:
     def is_local(self) -> bool:
         return not _URL.match(self.address)
 
-    def inspect(self) -> tuple[str, str]:
+    def inspect(self) -> tuple[bytes, str]:
         """Enough of its start to tell the format, and a hash of all its bytes."""
         with self._open() as file:
             start = file.read(START_SIZE)
             content = hashlib.sha256(start)
-            while block := file.read(16 * BUFFER_SIZE):
+            while block := file.read(16 * CHUNK_SIZE):
                 content.update(block)
         if start.startswith(GZIP_MAGIC):
             with suppress(zlib.error):  # Its reader reports the damage.
                 start = zlib.decompressobj(wbits=31).decompress(start, START_SIZE)
-        return io.TextIOWrapper(io.BytesIO(start), "utf-8-sig", errors="replace").read(), content.hexdigest()
+        # Signatures are ASCII, so without a byte-order mark and zero bytes they match in any Unicode encoding.
+        return start.replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xfe\xff"), content.hexdigest()
 
     @contextmanager
     def local_copy(self) -> Iterator[Path]:
@@ -77,7 +78,8 @@ class Location:
 
 def expand(pattern: str) -> tuple[str, list[Location]]:
     """The pattern's name for messages, and its files. There is at least one."""
-    pattern = pattern.removeprefix("file://")
+    if pattern.startswith("file://"):
+        pattern = unquote(pattern.removeprefix("file://"))
     is_url = _URL.match(pattern)
     name = _SECRETS.sub("", pattern) if is_url else pattern
     with _reported(name):
@@ -122,16 +124,16 @@ def _expand_url(url: str, name: str) -> list[Location]:
         labels = {path: path.removeprefix(root).lstrip("/") for path in filesystem.find(root)}
     else:
         raise InputError(name, "no such file or folder")
-    before, _, after = (
-        url.partition("://")[2].partition(root.strip("/")) if root.strip("/") else ("", "", url[url.find("://") + 3 :])
-    )
-    before = url[: url.find("://") + 3] + before
-    files = []
-    for path in sorted(labels, key=_natural_order):
-        if not _LITTER.search(labels[path]):
-            address = before + path.lstrip("/") + after.lstrip("/")  # Keeps the host, and any chained URL.
-            files.append(Location(address, _SECRETS.sub("", address), labels[path]))
-    return files
+    # Rebuilding each address from the URL keeps its host and port, and any chained URL.
+    scheme, _, rest = url.partition("://")
+    rest, chain, outer = rest.partition("::")
+    host = rest.partition(root.strip("/"))[0] if root.strip("/") else rest
+    addresses = {f"{scheme}://{host}{path.lstrip('/')}{chain}{outer}": label for path, label in labels.items()}
+    return [
+        Location(address, _SECRETS.sub("", address), addresses[address])
+        for address in sorted(addresses, key=_natural_order)
+        if not _LITTER.search(addresses[address])
+    ]
 
 
 def _natural_order(path: Path | str) -> list[str | int]:

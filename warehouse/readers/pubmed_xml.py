@@ -8,13 +8,14 @@ from lxml import etree
 
 from gentaxo_core.errors import InputError
 from warehouse.readers.record import MAX_RECORD_SIZE, RECORD_TOO_LARGE, Reading, Record
-from warehouse.readers.streams import BUFFER_SIZE, open_bytes
+from warehouse.readers.streams import read_chunks
 
 # One query for each record. The paths are exact, since references and comments have PMIDs and DOIs of their own.
 _ARTICLE = etree.XPath(
     "MedlineCitation/PMID | MedlineCitation/Article/ArticleTitle | MedlineCitation/Article/VernacularTitle"
     " | MedlineCitation/Article/Abstract/AbstractText | MedlineCitation/Article/Journal/JournalIssue/PubDate/*[1]"
-    " | MedlineCitation/Article/ArticleDate/Year | MedlineCitation/Article/ELocationID[@EIdType='doi'][not(@ValidYN='N')]"
+    " | MedlineCitation/Article/ArticleDate/Year"
+    " | MedlineCitation/Article/ELocationID[@EIdType='doi'][not(@ValidYN='N')]"
     " | MedlineCitation/Article/PublicationTypeList/PublicationType[.='Retracted Publication']"
     " | MedlineCitation/CommentsCorrectionsList/CommentsCorrections[@RefType='RetractionIn' or @RefType='RetractionOf']"
     " | MedlineCitation/OtherAbstract[not(@Language!='eng')] | PubmedData/ArticleIdList/ArticleId[@IdType='doi']",
@@ -40,6 +41,7 @@ def read(reading: Reading) -> Iterator[Record]:
 
 
 def _elements(reading: Reading) -> Iterator[etree._Element]:
+    # Leave `collect_ids` alone: turning it off makes libxml2 load the DTD.
     parser = etree.XMLPullParser(
         tag=(*_QUERIES, *_DELETIONS),
         resolve_entities=False,
@@ -47,23 +49,21 @@ def _elements(reading: Reading) -> Iterator[etree._Element]:
         no_network=True,
         remove_comments=True,
         remove_pis=True,
-        collect_ids=False,
     )
     pending = 0
     found = False
     try:
-        with open_bytes(reading.path) as file:
-            while chunk := file.read(BUFFER_SIZE):
-                parser.feed(chunk)
-                pending += len(chunk)
-                for _, element in parser.read_events():
-                    yield element
-                    pending, found = 0, True
-                    element.clear()
-                    while element.getprevious() is not None:
-                        del element.getparent()[0]
-                if pending > MAX_RECORD_SIZE:
-                    raise InputError(reading.path, f"{RECORD_TOO_LARGE}, or this is not PubMed XML")
+        for chunk in read_chunks(reading.path):
+            parser.feed(chunk)
+            pending += len(chunk)
+            for _, element in parser.read_events():
+                yield element
+                pending, found = 0, True
+                element.clear()
+                while element.getprevious() is not None and element.getparent() is not None:
+                    del element.getparent()[0]
+            if pending > MAX_RECORD_SIZE:
+                raise InputError(reading.path, f"{RECORD_TOO_LARGE}, or this is not PubMed XML")
         root = parser.close()
     except etree.XMLSyntaxError as error:
         raise InputError(
@@ -85,7 +85,9 @@ def _records(article: etree._Element, place: str) -> Iterator[Record]:
         elif tag == "OtherAbstract":
             values.setdefault(tag, " ".join(map(_text, element.iterchildren("AbstractText"))))
         elif tag == "CommentsCorrections" and element.get("RefType") == "RetractionOf":
-            yield from (Record(place, pmid=_text(pmid), status="retracted") for pmid in element.iterchildren("PMID"))
+            yield from (
+                Record(place, pmid=_text(pmid), status="retracted by a notice") for pmid in element.iterchildren("PMID")
+            )
         elif tag in ("CommentsCorrections", "PublicationType"):
             retracted = True
         else:

@@ -12,7 +12,7 @@ MAX_RECORD_SIZE = 16 * 2**20
 RECORD_TOO_LARGE = f"a record is larger than the limit of {MAX_RECORD_SIZE // 2**20} MiB"
 PLACES_SHOWN = 3
 
-Status = Literal["live", "retracted", "deleted"]
+Status = Literal["live", "retracted", "retracted by a notice", "deleted"]
 
 
 class Record(NamedTuple):
@@ -26,7 +26,7 @@ class Record(NamedTuple):
     pmid: str = ""
     doi: str = ""
     status: Status = "live"
-    """A retracted or deleted record also withdraws the other records of its paper."""
+    """Any but "live" withdraws the paper. The last two only point to a paper, and are no record of it."""
     version: int = 1
     label: str = ""
     """What to call a document that has no id. It plays no part in merging."""
@@ -38,6 +38,8 @@ class Tally:
 
     counts: dict[str, int] = field(default_factory=dict)
     places: dict[str, list[str]] = field(default_factory=dict)
+    columns: dict[str, str] = field(default_factory=dict)
+    """The column that each field was read from, in formats that have columns."""
 
     def add(self, event: str, place: str) -> None:
         self.counts[event] = self.counts.get(event, 0) + 1

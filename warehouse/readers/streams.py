@@ -1,60 +1,57 @@
-"""Corpus files as streams of bytes or lines, unpacked as they are read and within limits."""
+"""Corpus files as streams of bytes or lines, within limits."""
 
 from __future__ import annotations
 
-import gzip
 import io
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
-from functools import partial
 from pathlib import Path
-from typing import IO, Any
 
 from gentaxo_core.errors import InputError
+from gentaxo_core.formats.streams import ReadOptions, open_bytes, read_lines
 from warehouse.readers.record import MAX_RECORD_SIZE, RECORD_TOO_LARGE, Reading
 
 GZIP_MAGIC = b"\x1f\x8b"
-MAX_EXPANSION = 200
-FREE_EXPANSION = 64 * 2**20
-BUFFER_SIZE = 2**16
+CHUNK_SIZE = 2**16
+MAX_EXPANSION = 100
+FREE_EXPANSION = 32 * 2**20
+EXPANDS_TOO_FAR = f"it unpacks to more than the limit of {MAX_EXPANSION} times its size"
 
 
-class _Unpacked(io.RawIOBase):
-    """The content of a gzip file, as long as it grows no faster than real text does."""
-
-    def __init__(self, packed: IO[bytes], path: Path) -> None:
-        self.packed, self.path, self.content = packed, path, gzip.GzipFile(fileobj=packed)
-
-    def readable(self) -> bool:
-        return True
-
-    def readinto(self, buffer: Any) -> int:
-        if self.content.tell() > FREE_EXPANSION + MAX_EXPANSION * self.packed.tell():
-            raise InputError(self.path, f"it unpacks to more than the limit of {MAX_EXPANSION} times its size")
-        return self.content.readinto(buffer)
+def unpacked_size_limit(path: Path) -> int:
+    return FREE_EXPANSION + MAX_EXPANSION * path.stat().st_size
 
 
-@contextmanager
-def open_bytes(path: Path) -> Iterator[io.BufferedReader]:
-    """Go by content rather than by suffix, since a browser may unpack a download and keep its name."""
-    with path.open("rb") as file:
-        packed = file.peek().startswith(GZIP_MAGIC)
-        yield io.BufferedReader(_Unpacked(file, path), BUFFER_SIZE) if packed else file
+def read_chunks(path: Path) -> Iterator[bytes]:
+    remaining = unpacked_size_limit(path)
+    with open_bytes(path) as file:
+        while chunk := file.read(CHUNK_SIZE):
+            if (remaining := remaining - len(chunk)) < 0:
+                raise InputError(path, EXPANDS_TOO_FAR)
+            yield chunk
+
+
+def check_expansion(path: Path) -> None:
+    """Unpacking is far quicker than parsing, so a file that is too large or cut short is refused at once."""
+    for _ in read_chunks(path):
+        pass
+
+
+def read_options(reading: Reading) -> ReadOptions:
+    settings = reading.settings
+    return ReadOptions(encoding=settings.encoding, sheet=settings.sheet, quoted=settings.quoted, section="corpus")
 
 
 def numbered_lines(reading: Reading) -> Iterator[tuple[int, str]]:
-    with open_bytes(reading.path) as file, io.TextIOWrapper(file, encoding="utf-8-sig") as text:
-        for number, line in enumerate(iter(partial(text.readline, MAX_RECORD_SIZE + 1), ""), start=1):
-            if len(line) > MAX_RECORD_SIZE:
-                raise InputError(reading.path, RECORD_TOO_LARGE, f"line {number}")
-            yield number, line
+    check_expansion(reading.path)
+    for number, line in enumerate(read_lines(reading.path, read_options(reading)), start=1):
+        yield number, line.lstrip("\ufeff")  # Files that were joined keep their byte-order marks.
 
 
-def join_lines(reading: Reading, lines: Iterable[tuple[int, str]]) -> str:
-    """The text of a record that spans these lines."""
-    text = io.StringIO()
+def join_lines(reading: Reading, lines: Iterable[tuple[int, str]], advice: str) -> str:
+    """The text of a record that spans these lines, with plain line ends."""
+    text = io.StringIO(newline=None)
     for number, line in lines:
         text.write(line)
         if text.tell() > MAX_RECORD_SIZE:
-            raise InputError(reading.path, RECORD_TOO_LARGE, f"line {number}")
+            raise InputError(reading.path, f"{RECORD_TOO_LARGE}; {advice}", f"line {number}")
     return text.getvalue()
