@@ -28,7 +28,7 @@ class Source:
 
     @property
     def local_paths(self) -> list[Path]:
-        return [Path(file.address) for file in self.files if file.is_local]
+        return [path for file in self.files if (path := file.local_path)]
 
 
 def find_sources(patterns: Sequence[str]) -> list[Source]:

@@ -7,6 +7,7 @@ import html
 import re
 import unicodedata
 from datetime import datetime, timedelta
+from functools import lru_cache
 from typing import NamedTuple
 
 from warehouse.readers.identifiers import database_id, marked_pmid, parse_doi, parse_pmid
@@ -47,12 +48,12 @@ class ShardRow(NamedTuple):
 def shard_row(record: Record, tally: Tally) -> ShardRow | None:
     """None if the record has nothing to contribute."""
     title, abstract = clean_text(record.title), clean_text(record.abstract)
-    status = "retracted" if _RETRACTED_TITLE.search(title) else record.status
+    status = "retracted" if "retracted" in title.lower() and _RETRACTED_TITLE.search(title) else record.status
     if status == "live" and not (title or abstract):
         tally.add("skipped, no title or abstract", record.place)
         return None
     date, given_id, given_pmid, given_doi = map(_filled, (record.date, record.id, record.pmid, record.doi))
-    year = parse_year(date) if date else None
+    year = parse_year(date)
     pmid, doi = given_pmid and parse_pmid(given_pmid), given_doi and parse_doi(given_doi)
     for kind, given, parsed in (("year", date, year), ("PMID", given_pmid, pmid), ("DOI", given_doi, doi)):
         if given and not parsed:
@@ -82,6 +83,7 @@ def clean_text(text: str) -> str:
     return unicodedata.normalize("NFC", _filled(text))
 
 
+@lru_cache(maxsize=4096)
 def parse_year(date: str) -> int | None:
     """The first year in a date of any spelling."""
     if days := _DAY_NUMBER.fullmatch(date):
@@ -92,6 +94,8 @@ def parse_year(date: str) -> int | None:
 
 def _filled(text: str) -> str:
     """The text with single spaces, or nothing if it only stands for a missing value."""
+    if not text:
+        return ""
     if "  " in text or not text.isprintable():  # Most text is clean, and this test is far cheaper than the repair.
         text = " ".join(_UNWANTED.sub("", text).split())
     text = text.strip()

@@ -49,7 +49,7 @@ def match_columns(present: Sequence[str], settings: CorpusSettings) -> dict[str,
 
 
 def no_text_error(reading: Reading, present: Sequence[str]) -> InputError:
-    listed = f" among {', '.join(present):.300}" if present else ""
+    listed = f" among {', '.join(map(repr, present)):.300}" if present else ""
     return InputError(reading.path, f"found no column of titles or abstracts{listed}; name them with {HOW_TO_NAME}")
 
 

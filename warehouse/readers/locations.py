@@ -17,11 +17,11 @@ from typing import IO
 from urllib.parse import unquote
 
 from gentaxo_core.errors import GenTaxoError, InputError
-from warehouse.readers.streams import CHUNK_SIZE, GZIP_MAGIC
 
 START_SIZE = 8192
+GZIP_MAGIC = b"\x1f\x8b"
 _URL = re.compile(r"[a-z][a-z0-9+]+://", re.IGNORECASE)
-_SECRETS = re.compile(r"(?<=://)[^/@]*@|\?[^/]*=.*")
+_SECRETS = re.compile(r"(?<=://)[^/@]*@|\?[\w.-]+=.*")
 _LITTER = re.compile(r"(^|/)(\.|~\$|__MACOSX/)")  # Hidden files, Excel's locks, and what macOS adds to archives.
 
 
@@ -38,12 +38,18 @@ class Location:
     def is_local(self) -> bool:
         return not _URL.match(self.address)
 
+    @property
+    def local_path(self) -> Path | None:
+        """The file on this machine that holds it, which is the archive in `zip://a.xml::papers.zip`."""
+        outermost = self.address if self.is_local else self.address.rpartition("::")[2].removeprefix("file://")
+        return None if _URL.match(outermost) else Path(outermost)
+
     def inspect(self) -> tuple[bytes, str]:
         """Enough of its start to tell the format, and a hash of all its bytes."""
         with self._open() as file:
             start = file.read(START_SIZE)
             content = hashlib.sha256(start)
-            while block := file.read(16 * CHUNK_SIZE):
+            while block := file.read(2**20):
                 content.update(block)
         if start.startswith(GZIP_MAGIC):
             with suppress(zlib.error):  # Its reader reports the damage.
@@ -81,7 +87,7 @@ def expand(pattern: str) -> tuple[str, list[Location]]:
     if pattern.startswith("file://"):
         pattern = unquote(pattern.removeprefix("file://"))
     is_url = _URL.match(pattern)
-    name = _SECRETS.sub("", pattern) if is_url else pattern
+    name = _SECRETS.sub("", pattern) if is_url else _printable(pattern)
     with _reported(name):
         files = _expand_url(pattern, name) if is_url else _expand_local(pattern)
     if not files:
@@ -94,7 +100,7 @@ def _expand_local(pattern: str) -> list[Location]:
     if not pattern or not (path.exists() or glob.has_magic(pattern)):
         raise InputError(pattern or '""', "no such file or folder")
     if path.is_file():
-        return [Location(str(path.absolute()), pattern, path.name)]
+        return [_local(path, pattern, path.name)]
     if path.exists() and not path.is_dir():
         raise InputError(pattern, "this is a pipe or a device; save its content to a file first")
     matches = [path] if path.exists() else map(Path, glob.glob(str(path), recursive=True))  # noqa: PTH207
@@ -106,10 +112,19 @@ def _expand_local(pattern: str) -> list[Location]:
         else:
             labels.setdefault(match, match.name)
     return [
-        Location(str(file.absolute()), str(file), labels[file])
+        _local(file, str(file), labels[file])
         for file in sorted(labels, key=_natural_order)
         if file.is_file() and not _LITTER.search(labels[file])
     ]
+
+
+def _local(path: Path, name: str, label: str) -> Location:
+    return Location(str(path.absolute()), _printable(name), _printable(label))
+
+
+def _printable(name: str) -> str:
+    """Old archives hold file names that are not UTF-8, which could be neither printed nor stored."""
+    return os.fsencode(name).decode(errors="replace")
 
 
 def _expand_url(url: str, name: str) -> list[Location]:

@@ -9,11 +9,12 @@ import pyarrow.parquet as pq
 
 from gentaxo_core.errors import InputError
 from warehouse.readers.columns import match_columns, no_text_error, record_from
-from warehouse.readers.record import Reading, Record
-from warehouse.readers.streams import EXPANDS_TOO_FAR, unpacked_size_limit
+from warehouse.readers.record import MAX_RECORD_SIZE, Reading, Record
 
 BATCH_ROWS = 256
 SUSPICIOUS_EXPANSION = 50
+MAX_EXPANSION = 300
+EXPANDS_TOO_FAR = f"it unpacks to more than the limit of {MAX_EXPANSION} times its size"
 
 
 def read(reading: Reading) -> Iterator[Record]:
@@ -24,7 +25,7 @@ def read(reading: Reading) -> Iterator[Record]:
                 raise no_text_error(reading, file.schema_arrow.names)
             reading.tally.columns.update(columns)
             wanted = list(set(columns.values()))
-            remaining, number = unpacked_size_limit(reading.path), 0
+            remaining, number = _size_limit(reading), 0
             for batch in file.iter_batches(_batch_rows(reading, file), columns=wanted, use_threads=False):
                 if (remaining := remaining - batch.nbytes) < 0:
                     raise InputError(reading.path, EXPANDS_TOO_FAR)
@@ -32,13 +33,17 @@ def read(reading: Reading) -> Iterator[Record]:
                 for row in zip(*cells, strict=True):
                     number += 1
                     yield record_from(dict(zip(columns, row, strict=True)), f"row {number}")
-    except pa.ArrowException as error:
+    except (pa.ArrowException, OverflowError) as error:
         raise InputError(reading.path, f"not a whole Parquet file ({error})") from error
+
+
+def _size_limit(reading: Reading) -> int:
+    return 2 * MAX_RECORD_SIZE + MAX_EXPANSION * reading.path.stat().st_size
 
 
 def _batch_rows(reading: Reading, file: pq.ParquetFile) -> int:
     """Few rows at a time where a small file claims much content, since one stored value can fill every row."""
     claimed = sum(file.metadata.row_group(index).total_byte_size for index in range(file.num_row_groups))
-    if claimed > unpacked_size_limit(reading.path):
+    if claimed > _size_limit(reading):
         raise InputError(reading.path, EXPANDS_TOO_FAR)
     return 1 if claimed > SUSPICIOUS_EXPANSION * reading.path.stat().st_size else BATCH_ROWS

@@ -7,8 +7,10 @@ from collections.abc import Iterator
 from lxml import etree
 
 from gentaxo_core.errors import InputError
+from gentaxo_core.formats.streams import open_bytes
 from warehouse.readers.record import MAX_RECORD_SIZE, RECORD_TOO_LARGE, Reading, Record
-from warehouse.readers.streams import read_chunks
+
+CHUNK_SIZE = 2**16
 
 # One query for each record. The paths are exact, since references and comments have PMIDs and DOIs of their own.
 _ARTICLE = etree.XPath(
@@ -53,7 +55,7 @@ def _elements(reading: Reading) -> Iterator[etree._Element]:
     pending = 0
     found = False
     try:
-        for chunk in read_chunks(reading.path):
+        for chunk in _chunks(reading):
             parser.feed(chunk)
             pending += len(chunk)
             for _, element in parser.read_events():
@@ -71,6 +73,12 @@ def _elements(reading: Reading) -> Iterator[etree._Element]:
         ) from error
     if not found:
         raise InputError(reading.path, f"no PubMed records in this XML, whose root is <{root.tag}>")
+
+
+def _chunks(reading: Reading) -> Iterator[bytes]:
+    with open_bytes(reading.path) as file:
+        while chunk := file.read(CHUNK_SIZE):
+            yield chunk
 
 
 def _records(article: etree._Element, place: str) -> Iterator[Record]:

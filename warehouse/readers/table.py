@@ -8,14 +8,13 @@ from dataclasses import replace
 
 from gentaxo_core.errors import InputError
 from gentaxo_core.formats.streams import ReadOptions
-from gentaxo_core.formats.tables import Table, find_table
+from gentaxo_core.formats.tables import Table, find_spelled_table
 from warehouse.readers.columns import column_names, match_columns, no_text_error, record_from
 from warehouse.readers.record import Reading, Record
-from warehouse.readers.streams import check_expansion, numbered_lines, read_options
+from warehouse.readers.streams import numbered_lines, read_options
 
 
 def read(reading: Reading) -> Iterator[Record]:
-    check_expansion(reading.path)
     table = _find(reading, read_options(reading))
     header = table.grid.header.cells
     if table.grid.separator == "\t" and {"PT", "TI", "UT"}.issubset(header):  # Web of Science quotes nothing.
@@ -24,11 +23,10 @@ def read(reading: Reading) -> Iterator[Record]:
     if not columns.keys() & {"title", "abstract"}:
         raise no_text_error(reading, header)
     reading.tally.columns.update(columns)
-    positions = {field: header.index(column) for field, column in columns.items()}
     full_rows = short_rows = 0
     for row in table:
         cells = row.record.cells
-        values = {field: cells[position] for field, position in positions.items() if position < len(cells)}
+        values = {field: row[field] for field in columns}
         full_rows += len(cells) >= len(header)
         short_rows += len(cells) < len(header)
         if values == columns:
@@ -42,8 +40,7 @@ def read(reading: Reading) -> Iterator[Record]:
 
 
 def _find(reading: Reading, options: ReadOptions) -> Table:
-    wanted = {names[0]: names for names in column_names(reading.settings).values()}
-    if table := find_table(reading.path, wanted, (), options):
+    if table := find_spelled_table(reading.path, column_names(reading.settings), (), options):
         return table
     raise no_text_error(reading, ())
 
