@@ -31,16 +31,30 @@ class Assembly:
         self.path = path
         self.concepts: dict[str, Concept] = {}
         self.places: dict[str, str] = {}
+        self.later_parents: dict[str, list[str]] = defaultdict(list)
+        self._later_synonyms: dict[str, list[str]] = defaultdict(list)
         self._retired_ids: set[str] = set()
         self._retired_names: dict[str, None] = {}
         self._findings: dict[str, list[str]] = defaultdict(list)
 
     def add(self, concept: Concept, place: str = "") -> None:
         if concept.id in self.concepts:
-            raise InputError(self.path, f"the id {concept.id!r} is already used at {self.places[concept.id]}", place)
+            problem = f"the id {concept.id!r} is a duplicate: {self.places[concept.id]} already uses it"
+            raise InputError(self.path, problem, place)
         if len(self.concepts) >= MAX_CONCEPTS:
             raise InputError(self.path, f"a taxonomy may hold {MAX_CONCEPTS:,} concepts", place)
         self.concepts[concept.id], self.places[concept.id] = concept, place
+
+    def merge(self, concept: Concept, place: str) -> None:
+        """For formats that state a concept in several places. They must agree on its name."""
+        known = self.concepts.get(concept.id)
+        if known is None or (known.name and concept.name and tidy(known.name) != tidy(concept.name)):
+            self.add(concept, place)
+        else:
+            name, definition = known.name or concept.name, known.definition or concept.definition
+            self.concepts[concept.id] = Concept(known.id, name, known.parents, known.synonyms, definition)
+            self.later_parents[concept.id] += concept.parents
+            self._later_synonyms[concept.id] += concept.synonyms
 
     def retire(self, key: str, name: str) -> None:
         self._retired_ids.add(key)
@@ -52,11 +66,12 @@ class Assembly:
     def note(self, finding: str, example: str) -> None:
         self._findings[finding].append(example)
 
-    def finish(self, *, outside_parents: bool = False) -> Taxonomy:
-        """`outside_parents` is for formats in which a parent may belong to another file."""
+    def finish(self) -> Taxonomy:
+        for key in self._retired_ids:
+            self.concepts.pop(key, None)
         if not self.concepts:
             raise InputError(self.path, "the file holds no live concept")
-        concepts = tuple(self._checked(concept, outside_parents) for concept in self.concepts.values())
+        concepts = tuple(self._checked(concept) for concept in self.concepts.values())
         notes = [
             f"{finding}: {len(found):,} ({_abridged(found, ', ', _EXAMPLES_SHOWN)})"
             for finding, found in self._findings.items()
@@ -64,40 +79,41 @@ class Assembly:
         taxonomy = Taxonomy(concepts, tuple(self._retired_names))
         cycles = taxonomy.cycles()
         for cycle in islice(cycles, _CYCLES_SHOWN):
-            steps = [f"{self.concepts[key].name} [{key}]" for key in (*cycle, cycle[0])]
+            steps = [self._label(key) for key in (*cycle, cycle[0])]
             notes.append(f"A cycle, kept as it is: {_abridged(steps, ' > ', 12)}")
         if next(cycles, None):
             notes.append(f"There are more than {_CYCLES_SHOWN} cycles; all are kept.")
         return replace(taxonomy, notes=tuple(notes))
 
-    def _checked(self, concept: Concept, outside_parents: bool) -> Concept:
+    def _label(self, key: str) -> str:
+        name = self.concepts[key].name
+        return key if name in (key, "") else f"{name} ({key})"
+
+    def _checked(self, concept: Concept) -> Concept:
         name = tidy(concept.name)
         if not name:
             name = re.split(r"[#/]", concept.id.rstrip("#/"))[-1] or concept.id
             self.note("Concepts with no name, named after their ids", concept.id)
-        synonyms = dict.fromkeys(map(tidy, concept.synonyms))
+        synonyms = dict.fromkeys(map(tidy, (*concept.synonyms, *self._later_synonyms.get(concept.id, ()))))
         return Concept(
             concept.id,
             name,
-            tuple(self._live_parents(concept, outside_parents)),
+            tuple(self._live_parents(concept)),
             tuple(synonym for synonym in synonyms if synonym and synonym != name),
             tidy(concept.definition),
         )
 
-    def _live_parents(self, concept: Concept, outside_parents: bool) -> Iterable[str]:
+    def _live_parents(self, concept: Concept) -> Iterable[str]:
         place = self.places[concept.id]
-        for parent in dict.fromkeys(concept.parents):
+        for parent in dict.fromkeys((*concept.parents, *self.later_parents.get(concept.id, ()))):
             if parent == concept.id:
                 self.note("Edges from a concept to itself, dropped", f"{parent} at {place}" if place else parent)
             elif parent in self.concepts:
                 yield parent
             elif parent in self._retired_ids:
                 self.note("Edges from obsolete parents, left out", f"{parent} > {concept.id}")
-            elif outside_parents:
+            else:  # In OBO and RDF it may belong to another file.
                 self.note("Edges from parents that the file doesn't define, left out", f"{parent} > {concept.id}")
-            else:
-                problem = f"the parent {parent!r} of {concept.name!r} is not the id of any concept in the file"
-                raise InputError(self.path, problem, place)
 
 
 def _abridged(parts: list[str], separator: str, most: int) -> str:

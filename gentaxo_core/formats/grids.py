@@ -73,13 +73,11 @@ def open_grid(path: Path, score: HeaderScore, options: ReadOptions) -> Grid | No
 
 
 def _records(path: Path, lines: Iterable[str], skipped: int, separator: str, options: ReadOptions) -> Iterator[Record]:
-    quoting = csv.QUOTE_MINIMAL if options.quoted else csv.QUOTE_NONE
-    reader = csv.reader(lines, delimiter=separator, quoting=quoting, skipinitialspace=True, strict=True)
-    guarded, last = plain_suffix(path) == ".csv", skipped
+    quote = '"' if options.quoted else None
+    reader = csv.reader(lines, delimiter=separator, quotechar=quote, skipinitialspace=True, strict=True)
+    last = skipped
     try:
         for cells in reader:
-            if guarded:
-                cells = [cell[1:] if cell[:1] == "'" and _FORMULA.match(cell) else cell for cell in cells]
             first, last = last + 1, skipped + reader.line_num
             yield Record(first, last, cells)
     except csv.Error as error:
@@ -91,5 +89,9 @@ def _records(path: Path, lines: Iterable[str], skipped: int, separator: str, opt
 
 
 def guard_formula(cell: str) -> str:
-    """Put an apostrophe before text that a spreadsheet would run. Reading a .csv file takes it off again."""
+    """Put an apostrophe before text that a spreadsheet would run."""
     return f"'{cell}" if _FORMULA.match(cell) else cell
+
+
+def unguard_formula(cell: str) -> str:
+    return cell[1:] if cell[:1] == "'" and _FORMULA.match(cell) else cell

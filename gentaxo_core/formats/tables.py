@@ -7,11 +7,12 @@ import io
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import chain
 from pathlib import Path
 
 from gentaxo_core.errors import InputError
-from gentaxo_core.formats.grids import WORKBOOK_SUFFIXES, Grid, Record, guard_formula, open_grid
+from gentaxo_core.formats.grids import WORKBOOK_SUFFIXES, Grid, Record, guard_formula, open_grid, unguard_formula
 from gentaxo_core.formats.streams import DEFAULT_OPTIONS, ReadOptions, create_text, plain_suffix
 
 Columns = Mapping[str, Sequence[str]]
@@ -25,7 +26,8 @@ class Row:
 
     def __getitem__(self, column: str) -> str:
         index, cells = self.table.positions[column], self.record.cells
-        return cells[index].strip() if index is not None and index < len(cells) else ""
+        cell = cells[index].strip() if index is not None and index < len(cells) else ""
+        return unguard_formula(cell) if self.table.is_csv else cell
 
     @property
     def place(self) -> str:
@@ -40,8 +42,15 @@ class Table:
     grid: Grid
     positions: dict[str, int | None]
 
+    @cached_property
+    def is_csv(self) -> bool:
+        return plain_suffix(self.path) == ".csv"
+
     def has(self, column: str) -> bool:
         return self.positions[column] is not None
+
+    def present(self, columns: Iterable[str]) -> list[str]:
+        return list(filter(self.has, columns))
 
     def __iter__(self) -> Iterator[Row]:
         width = len(self.grid.header.cells)
@@ -68,15 +77,20 @@ def find_table(
     path: Path, columns: Columns, required: Sequence[str], options: ReadOptions = DEFAULT_OPTIONS
 ) -> Table | None:
     """None if no row near the top names the required columns, or any column where none is required."""
-    keys = {column: [header_key(name) for name in (column, *others)] for column, others in columns.items()}
+    return find_spelled_table(path, {name: (name, *others) for name, others in columns.items()}, required, options)
+
+
+def find_spelled_table(path: Path, columns: Columns, required: Sequence[str], options: ReadOptions) -> Table | None:
+    """As `find_table`, but a header has only the spellings that are listed, which need not include our name."""
+    keys = {column: [header_key(name) for name in spellings] for column, spellings in columns.items()}
 
     def positions(cells: Sequence[str]) -> dict[str, int | None]:
         found = {header_key(cell): index for index, cell in reversed(list(enumerate(cells))) if len(cell) < 200}
         return {column: next((found[key] for key in keys[column] if key in found), None) for column in columns}
 
     def score(cells: Sequence[str]) -> int:
-        named = {column for column, index in positions(cells).items() if index is not None}
-        return len(named) if named.issuperset(required) else 0
+        named = {column: index for column, index in positions(cells).items() if index is not None}
+        return len(set(named.values())) if all(column in named for column in required) else 0
 
     grid = open_grid(path, score, options)
     return Table(path, grid, positions(grid.header.cells)) if grid and score(grid.header.cells) else None
@@ -93,15 +107,16 @@ def read_table(
     return iter(table)
 
 
-def split_list(cell: str) -> tuple[str, ...]:
+def split_list(cell: str, separator: str = "|") -> tuple[str, ...]:
     r"""The distinct values of a list joined by `|`. Inside a value, that sign is written `\|`."""
-    values = (value.strip().replace(r"\|", "|") for value in re.split(r"(?<!\\)\|", cell))
+    parts = re.split(rf"(?<!\\){re.escape(separator)}", cell)
+    values = (part.strip().replace(f"\\{separator}", separator) for part in parts)
     return tuple(dict.fromkeys(filter(None, values)))
 
 
-def join_list(values: Iterable[str]) -> str:
-    # The space keeps a value's closing backslash from escaping the bar after it.
-    return "|".join(value.replace("|", r"\|") + " " * value.endswith("\\") for value in values)
+def join_list(values: Iterable[str], separator: str = "|") -> str:
+    # The space keeps a value's closing backslash from escaping the separator after it.
+    return separator.join(value.replace(separator, f"\\{separator}") + " " * value.endswith("\\") for value in values)
 
 
 def format_row(cells: Iterable[str], separator: str, line_end: str = "\n") -> str:

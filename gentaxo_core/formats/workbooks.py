@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 import warnings
 import zipfile
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from io import BytesIO
 from itertools import chain, islice
@@ -19,7 +19,7 @@ from openpyxl.utils.escape import unescape
 
 from gentaxo_core.errors import GenTaxoError, InputError
 from gentaxo_core.formats.grids import HEADER_SEARCH_ROWS, Grid, HeaderScore, Record, best_header
-from gentaxo_core.formats.streams import ReadOptions, create_bytes, open_bytes
+from gentaxo_core.formats.streams import ReadOptions, create_bytes, open_bytes, plain_suffix
 
 MAX_WORKBOOK_BYTES = 2**30
 _MAX_CELL_CHARACTERS = 32_767  # Excel's own limit.
@@ -112,3 +112,29 @@ def write_workbook(path: Path, rows: Iterable[Sequence[str]]) -> None:
     for row in rows:
         sheet.append([set_text(WriteOnlyCell(sheet), text) for text in row])
     save_workbook(workbook, path)
+
+
+def edit_sheet(
+    source: Path,
+    title: str,
+    changed: Iterable[tuple[Record, Mapping[int, str]]],
+    dropped: Iterable[Record],
+    appended: Sequence[Mapping[int, str]],
+    target: Path,
+) -> None:
+    """Copy a workbook with cells changed. A dropped row is emptied, so that references to later rows stay right."""
+    workbook = load_workbook(source, rich_text=True, keep_vba=plain_suffix(source) == ".xlsm")
+    sheet = workbook[title]
+    last = max(cell.row for row in sheet.iter_rows() for cell in row if cell.value is not None)
+    for record in dropped:
+        for cell in sheet[record.first]:
+            if cell.value is not None:
+                cell.value = None
+    with _workbook_faults(source):  # Such as a merged cell, which can't be filled.
+        for number, cells in (*((record.first, cells) for record, cells in changed), *enumerate(appended, last + 1)):
+            for index, text in cells.items():
+                set_text(sheet.cell(number, index + 1), text)
+    tables = sheet.tables.values()
+    for area in filter(None, (sheet.auto_filter, *tables, *(table.autoFilter for table in tables))):
+        area.ref = re.sub(rf"(?<=[A-Z]){last}$", str(last + len(appended)), area.ref)
+    save_workbook(workbook, target)

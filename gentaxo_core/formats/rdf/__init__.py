@@ -1,0 +1,1 @@
+"""SKOS and OWL, in RDF/XML, Turtle, N-Triples and JSON-LD."""
