@@ -13,7 +13,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from gentaxo_core.errors import GenTaxoError
-from gentaxo_core.files import atomic_file
+from gentaxo_core.formats.streams import create_bytes
 from warehouse.store import Store
 
 SHARD_LIST = "shards.json"
@@ -60,7 +60,7 @@ class Corpus:
     def export(self, path: Path) -> None:
         """Write `id`, `title`, `abstract` and `year` as Parquet, in the order of the sources."""
         schema = pa.schema({"id": pa.string(), "title": pa.string(), "abstract": pa.string(), "year": pa.int32()})
-        with atomic_file(path) as scratch, pq.ParquetWriter(scratch, schema, compression="zstd") as writer:
+        with create_bytes(path) as file, pq.ParquetWriter(file, schema, compression="zstd") as writer:
             for index, shard in enumerate(self.shards):
                 live = pq.read_table(self.folder / LIVE_ROWS, filters=[("shard", "=", index)], partitioning=None)
                 text = pq.ParquetFile(shard.path).read(["title", "abstract"]).take(live["row"])

@@ -19,7 +19,7 @@ from warehouse.readers.record import MAX_RECORD_SIZE, RECORD_TOO_LARGE, Reading,
 from warehouse.sources import Source
 from warehouse.store import Outcome, Result, Store
 
-SHARDS_VERSION = 2
+SHARDS_VERSION = 3
 STORE_KIND = "shards"
 SHARD_ROWS = 10_000
 SHARD_CHARACTERS = 32 * 2**20
@@ -67,8 +67,8 @@ def _write_shards(source: Source, settings: CorpusSettings, folder: Path) -> Out
 def _rows(source: Source, settings: CorpusSettings, tally: Tally) -> Iterator[ShardRow]:
     format_name = settings.format or source.format
     if not format_name:
-        choices = ", ".join(FORMATS)
-        raise InputError(source.name, f"unknown format; if it is one of {choices}, add --set corpus.format=FORMAT")
+        problem = f"unknown format; if it is one of {', '.join(FORMATS)}, add --set corpus.format=FORMAT"
+        raise InputError(source.name, f"{problem}. Unpack an archive first, and save .xls as .xlsx")
     for file in source.files:
         place = ""
         try:

@@ -19,6 +19,9 @@ class Format(NamedTuple):
     """A pattern that the start of such a file matches."""
 
 
+# A first line with a cell for the title and one for the abstract.
+_HEADER_ROW = rb'(?i)\A(?=[^\r\n]*\b(TI|title|display_name)"?[\t,;\r\n])([^\r\n]*[\t,;])?"?(AB|abstract)"?[\t,;\r\n]'
+
 FORMATS: dict[CorpusFormat, Format] = {
     "parquet": Format("parquet", (".parquet", ".pq"), rb"\APAR1\x15"),
     "pubmed-xml": Format("pubmed_xml", (".xml",), rb"\A\s*<(\?xml|!DOCTYPE Pubmed|Pubmed)"),
@@ -26,11 +29,7 @@ FORMATS: dict[CorpusFormat, Format] = {
     "medline": Format("medline", (".nbib", ".medline"), rb"(\A|[\r\n])PMID- *\d+\S*\s+[A-Z]{2,4} *-"),
     "ris": Format("ris", (".ris",), rb"(\A|[\r\n])TY {1,2}- "),
     "wos": Format("wos", (".ciw",), rb"\A\s*FN [^\r\n]*\s+VR "),
-    "table": Format(
-        "table",
-        (".csv", ".tsv", ".tab", ".xlsx", ".xlsm"),
-        rb'(?i)\A(?=[^\r\n]*\t)(?:[^\r\n]*\t)?"?(AB|abstract)"?[\t\r\n]|\A(?:[^\s]*[,;])?"?title"?[,;]"?abstract\b',
-    ),
+    "table": Format("table", (".csv", ".tsv", ".tab", ".xlsx", ".xlsm"), _HEADER_ROW),
     "text": Format("text", (".txt", ".text", ".md"), rb"(?!)"),
 }
 

@@ -35,6 +35,11 @@ def test_an_inverted_abstract_in_a_cell(tmp_path):
     assert texts(write(tmp_path / "a.csv", content)) == [("Rye", "It grew.", None)]
 
 
+def test_a_txt_file_is_a_table_only_if_it_starts_with_a_header(tmp_path):
+    assert texts(write(tmp_path / "a.txt", "Year,Title,Link,Abstract\n2001,Rye,,Grew.\n")) == [("Rye", "Grew.", 2001)]
+    assert texts(write(tmp_path / "a.txt", "Abstract\tRye grew.\n")) == [("", "Abstract Rye grew.", None)]
+
+
 def test_a_named_column_beats_the_usual_one(tmp_path):
     path = write(tmp_path / "a.csv", "title;abstract;Résumé;An\nRye;Short.;Long.;1999\n")
     assert texts(path, abstract_column="résumé", year_column="An") == [("Rye", "Long.", 1999)]
