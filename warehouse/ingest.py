@@ -81,7 +81,7 @@ def _merge(
         create_parquet_view(connection, "shard_rows", shards)
         connection.register("shard_sources", pa.table({"file": range(len(shards)), "source": source_numbers}))
         years = {"since": settings.since, "until": settings.until, "keep_undated": settings.keep_undated}
-        connection.execute(files("warehouse").joinpath("merge.sql").read_text(encoding="utf-8"), years)
+        connection.execute(files("warehouse").joinpath("sql/merge.sql").read_text(encoding="utf-8"), years)
         live = connection.sql("SELECT shard, row, id, year FROM fates WHERE fate = 'kept' ORDER BY shard, row")
         # Arrow writes it, in batches of a fixed size, so that the bytes don't depend on DuckDB's threads.
         with pq.ParquetWriter(

@@ -11,10 +11,11 @@ from gentaxo_core.formats.streams import ReadOptions
 from gentaxo_core.formats.tables import Table, find_spelled_table
 from warehouse.readers.columns import column_names, match_columns, no_text_error, record_from
 from warehouse.readers.record import Reading, Record
-from warehouse.readers.streams import numbered_lines, read_options
+from warehouse.readers.streams import check_unpacks, numbered_lines, read_options
 
 
 def read(reading: Reading) -> Iterator[Record]:
+    check_unpacks(reading)
     table = _find(reading, read_options(reading))
     header = table.grid.header.cells
     if table.grid.separator == "\t" and {"PT", "TI", "UT"}.issubset(header):  # Web of Science quotes nothing.

@@ -106,7 +106,7 @@ def test_a_record_past_the_limit_is_refused(tmp_path, name):
 @pytest.mark.parametrize("name", ["a.jsonl.gz", "a.csv.gz", "a.ris.gz"])
 def test_gzip_that_expands_too_far_is_refused(tmp_path, name):
     with pytest.raises(InputError, match="300 times its size"):
-        ingest_files(tmp_path, write(tmp_path / name, gzip.compress(b"a" * 2**20) * 100))
+        ingest_files(tmp_path, write(tmp_path / name, gzip.compress(b"\n" * 2**20) * 100))
 
 
 def test_parquet_that_expands_too_far_is_refused(tmp_path):
