@@ -1,0 +1,133 @@
+"""The commands, for Python. Each takes a `Job`, trains what it needs, and reuses what the job's home already has."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import pyarrow as pa
+
+from flows.job import Job
+from flows.pipeline import Pipeline, check_size
+from gentaxo_core.devices import choose_device
+from gentaxo_core.errors import GenTaxoError, InputError
+from gentaxo_core.formats import read_taxonomy
+from gentaxo_core.formats.tables import write_table
+from gentaxo_core.hierarchy import Hierarchy
+from gentaxo_core.requests import read_concepts, read_positions
+from gentaxo_core.settings import Settings, load_settings
+from gentaxo_core.taxonomy import Concept
+from tasks.stages.mining import MENTIONS
+from tasks.stages.placing import load_descriptions
+from tasks.stages.reading import load_hierarchy, load_taxonomy
+from tasks.stages.training import concept_vectors
+from warehouse.corpus import Corpus
+from warehouse.mentions import export_mentions
+
+if TYPE_CHECKING:
+    from flows.refresh import Refreshed
+
+__all__ = ["Concept", "GenTaxoError", "Job", "Settings", "ingest", "load_settings", "mine", "name", "place", "refresh"]
+
+OUTPUT_PATTERNS = ("proposals.tsv", "runners-up.tsv", "synonyms.tsv", "report.html", "completed.*", "changes.*")
+PARENTS_WITH_CHILDREN = 5
+
+
+def refresh(job: Job, out: str | Path, concepts: str | Path | None = None) -> Refreshed:
+    """Propose the missing concepts. What can be checked quickly is checked before Prefect starts."""
+    from flows.embedded import prefect_server
+    from gentaxo_core.graphs import require_dgl
+
+    pipeline, out, concepts = Pipeline(job), Path(out), Path(concepts) if concepts else None
+    path = pipeline.taxonomy_file.path
+    check_size(path, Hierarchy.of(read_taxonomy(path, job.settings.taxonomy)))
+    if concepts:
+        read_concepts(concepts)
+    if out.exists() and not out.is_dir():
+        raise InputError(out, "this is a file, and the output needs a folder")
+    pipeline.protect_inputs([file for pattern in OUTPUT_PATTERNS for file in out.glob(pattern)], concepts)
+    choose_device(job.settings.device)
+    require_dgl()
+    out.mkdir(parents=True, exist_ok=True)
+    with prefect_server(job.home):
+        from flows.refresh import refresh_flow
+
+        return refresh_flow(job, out, concepts)
+
+
+def name(job: Job, positions: str | Path, top: int = 10, out: str | Path | None = None) -> pa.Table:
+    """Generate names for the positions of a table."""
+    from gentaxo_core.completion.naming import name_positions
+    from gentaxo_core.models.generator import Generator
+
+    pipeline = _started(job, out, positions)
+    hierarchy = load_hierarchy(pipeline.held_out.taxonomy)
+    asked = read_positions(Path(positions), hierarchy)
+    _ = pipeline.text  # A faulty corpus is refused before anything trains.
+    generator = Generator.load(pipeline.generator.folder, pipeline.device)
+    vectors = concept_vectors(pipeline.taxonomy, pipeline.vectors, with_definitions=False)
+    retired = load_taxonomy(pipeline.taxonomy).retired_names
+    found = name_positions(generator, hierarchy, vectors, list(asked.values()), retired, top)
+    rows = [
+        (key, rank, *scored) for key, names in zip(asked, found, strict=True) for rank, scored in enumerate(names, 1)
+    ]
+    return _answer(["position_id", "rank", "name", "score"], rows, out)
+
+
+def place(job: Job, concepts: str | Path | Sequence[Concept], top: int = 10, out: str | Path | None = None) -> pa.Table:
+    """Rank (parent, child) pairs for each concept. A leaf's child is empty."""
+    from gentaxo_core.placing.children import LEAF
+
+    if isinstance(concepts, str | Path):
+        pipeline, concepts = _started(job, out, concepts), read_concepts(Path(concepts))
+    else:
+        pipeline = _started(job, out)
+    hierarchy, known = load_hierarchy(pipeline.taxonomy), load_descriptions(pipeline.placing.described)
+    assessor = pipeline.placing.assessor(job.store, pipeline.vectors)
+    queries = assessor.describe(concepts)
+    placements = assessor.placer.place(hierarchy, known, assessor.taxoexpans, queries, top, PARENTS_WITH_CHILDREN)
+    labels = {node: (concept.id, concept.name) for node, concept in enumerate(hierarchy.concepts)} | {LEAF: ("", "")}
+    rows = [
+        (concept.id, concept.name, rank, *labels[parent], *labels[child], chance)
+        for concept, placement in zip(concepts, placements, strict=True)
+        for rank, (parent, child, chance) in enumerate(placement.pairs()[:top], start=1)
+    ]
+    header = ["concept_id", "concept_name", "rank", "parent_id", "parent_name", "child_id", "child_name", "score"]
+    return _answer(header, rows, out)
+
+
+def ingest(job: Job, out: str | Path | None = None) -> dict[str, float]:
+    """Read the job's corpus into the warehouse, and return the counts. `out` gets the documents, as Parquet."""
+    result = _started(job, out).ingested
+    if out:
+        Corpus.open(result.folder, job.store).export(Path(out))
+    return result.figures
+
+
+def mine(job: Job, out: str | Path | None = None) -> dict[str, float]:
+    """Find every mention of every concept, and return the counts. `out` gets the mentions, as Parquet."""
+    pipeline = _started(job, out)
+    if not job.corpus or not pipeline.mined or not pipeline.text:
+        raise GenTaxoError("there is nothing to mine without a corpus; pass --corpus")
+    if out:
+        concepts = load_hierarchy(pipeline.taxonomy).concepts
+        export_mentions(pipeline.text.open(job.store), pipeline.mined.folder / MENTIONS, concepts, Path(out))
+    return pipeline.mined.figures
+
+
+def _started(job: Job, out: str | Path | None, *inputs: str | Path) -> Pipeline:
+    pipeline = Pipeline(job)
+    if out and Path(out).is_dir():
+        raise InputError(out, "this is a folder, and the output needs a file name")
+    pipeline.protect_inputs([Path(out)] if out else [], *map(Path, inputs))
+    if job.settings.device == "cuda":
+        choose_device("cuda")
+    return pipeline
+
+
+def _answer(header: list[str], rows: Sequence[tuple[object, ...]], out: str | Path | None) -> pa.Table:
+    """The last column is a score."""
+    if out:
+        write_table(Path(out), header, ((*row[:-1], f"{row[-1]:.6g}") for row in rows))
+    return pa.table({column: [row[place] for row in rows] for place, column in enumerate(header)})

@@ -1,0 +1,1 @@
+"""The GenTaxo++ loop, and the candidates and confidences that it works with."""

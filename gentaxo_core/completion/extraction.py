@@ -1,0 +1,123 @@
+"""Rank corpus phrases by how much they look like this taxonomy's concepts."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from gentaxo_core.completion.conventions import Conventions
+from gentaxo_core.completion.lexicon import Lexicon
+from gentaxo_core.completion.records import Candidate
+from gentaxo_core.hierarchy import Hierarchy
+from gentaxo_core.names import natural_order, singular, stems, variant_key
+from gentaxo_core.ragged import Floats, Ints
+from gentaxo_core.scorer import Rows, Scorer
+
+PER_CONCEPT = 3
+PARTS = 4
+OTHERS_PER_PART = 40_000
+ROUNDS = 200
+PLURAL_BINS = [0.001, 0.05, 0.15, 0.3, 0.5, 0.8]
+COUNTS = ("documents", "repeats")
+
+
+@dataclass(frozen=True)
+class Phrases:
+    table: pa.Table
+    """`key` and `text`, then numbers: counts, shares of uses, and once ranked, `likeness`."""
+
+    @classmethod
+    def folded(cls, counted: pa.Table) -> Phrases:
+        """One row for all the spellings of a phrase: that of the commonest, with the documents of all."""
+        ordered = counted.sort_by([("documents", "descending"), ("text", "ascending")])
+        keys = pa.array(map(variant_key, ordered["text"].to_pylist()), pa.string())
+        groups = pc.dictionary_encode(keys).indices.to_numpy()
+        merged = ordered.add_column(0, "key", keys).take(np.unique(groups, return_index=True)[1])
+        documents = np.bincount(groups, ordered["documents"].to_numpy()).astype(np.float32)
+        return cls(merged.set_column(merged.column_names.index("documents"), "documents", pa.array(documents)))
+
+    @cached_property
+    def numbers(self) -> Floats:
+        """(phrases + 1, features). The last row is for a name that is no phrase."""
+        columns = {name: self.table[name].to_numpy().astype(np.float32) for name in self.table.column_names[2:]}
+        columns |= {name: np.log1p(columns[name]) for name in COUNTS}
+        dated = columns["year"][~np.isnan(columns["year"])]
+        columns["year"] = np.nan_to_num(columns["year"] - (dated.mean() if len(dated) else 0))
+        return np.pad(np.stack(list(columns.values()), axis=1), [(0, 1), (0, 0)])
+
+    def rows(self, keys: Sequence[str]) -> Ints:
+        """The row of each `variant_key`, or -1."""
+        return pc.index_in(pa.array(keys, pa.string()), self.table["key"]).fill_null(-1).to_numpy()
+
+    def ranked(self, hierarchy: Hierarchy, seed: int) -> Phrases:
+        """Learn which phrases are concepts. Each part of the concepts is described by the other parts alone."""
+        random = np.random.default_rng(seed)
+        names = [hierarchy.names[node] for node in random.permutation(hierarchy.members)]
+        rows = self.rows([variant_key(name) for name in names])
+        others = np.setdiff1d(np.arange(len(self.table)), rows)
+        words = _Words([stems(text) for text in self.table["text"].to_pylist()])
+        training, validation = Rows(), Rows()
+        for part in range(PARTS):
+            found = np.setdiff1d(rows[part::PARTS], [-1])
+            chosen = np.concatenate([found, random.permutation(others)[:OTHERS_PER_PART]])
+            rest = [name for place, name in enumerate(names) if place % PARTS != part]
+            features = np.hstack([self.numbers[chosen], words.features(rest)[chosen]])
+            (training if part else validation).add(features, np.arange(len(chosen)) < len(found))
+        scorer = Scorer.fit(training.table(), validation.table(), ROUNDS, seed)
+        likeness = scorer(np.hstack([self.numbers[:-1], words.features(names)])).astype(np.float32)
+        return Phrases(self.table.append_column("likeness", pa.array(likeness)))
+
+    def candidates(self, hierarchy: Hierarchy, lexicon: Lexicon, most: int) -> list[Candidate]:
+        """The likeliest phrases that restate no concept, in the taxonomy's conventions."""
+        keys, texts = self.table["key"].to_pylist(), self.table["text"].to_pylist()
+        order = np.argsort(-self.table["likeness"].to_numpy(), kind="stable").tolist()
+        chosen = [row for row in order if lexicon.is_new(keys[row])][: min(most, PER_CONCEPT * len(hierarchy))]
+
+        # How plural a phrase must be in the corpus before this taxonomy names it in the plural.
+        bins = np.digitize(self.table["plural"].to_numpy(), PLURAL_BINS)
+        names = [natural_order(name).lower() for name in hierarchy.member_names]
+        votes = np.where(np.arange(len(PLURAL_BINS) + 1) == len(PLURAL_BINS), 0.5, -0.5)
+        for name, row in zip(names, self.rows([variant_key(name) for name in names]), strict=True):
+            if row >= 0:
+                votes[bins[row]] += 1 if singular(name) != name else -1
+        conventions = Conventions(hierarchy.member_names)
+        return [Candidate(conventions.written(texts[row], votes[bins[row]] > 0), "extracted") for row in chosen]
+
+
+def _pieces(words: list[str]) -> tuple[str, ...]:
+    """Whole, head, first word, two endings, all but the first word, and all but the head."""
+    head = words[-1]
+    return " ".join(words), head, words[0], head[-3:], head[-5:], " ".join(words[1:]), " ".join(words[:-1])
+
+
+class _Words:
+    """How often the pieces of each phrase occur in a list of names, and in the phrases themselves."""
+
+    def __init__(self, phrases: list[list[str]]) -> None:
+        self._lengths = np.array([[len(words), sum(map(len, words))] for words in phrases]).reshape(-1, 2)
+        pieces = [_pieces(words) for words in phrases]
+        columns = (pa.array([row[column] for row in pieces], pa.string()) for column in range(len(_pieces(["x"]))))
+        self._pieces = [pc.dictionary_encode(column) for column in columns]
+
+    def features(self, names: list[str]) -> Floats:
+        """(phrases, features)"""
+        stemmed = [stems(name) for name in names]
+        kinds = [Counter(column) for column in zip(*map(_pieces, stemmed), strict=True)]
+        inside = Counter(" ".join(w[a:b]) for w in stemmed for a in range(len(w)) for b in range(a + 1, len(w) + 1))
+        whole, head, first, *_, tail, front = self._pieces
+        pairs = [*zip(self._pieces[1:], kinds[1:], strict=True), (whole, inside), (head, inside), (first, inside)]
+        pairs += [(piece, kinds[0]) for piece in (head, first, tail, front)] + [(whole, kinds[5]), (whole, kinds[6])]
+        columns = [*self._lengths.T]
+        for piece, counts in pairs:
+            places = pc.index_in(piece.dictionary, pa.array(list(counts))).fill_null(-1).to_numpy()
+            columns.append(np.array([*counts.values(), 0])[places][piece.indices.to_numpy()])
+        columns += [
+            np.bincount(indices)[indices] for indices in (piece.indices.to_numpy() for piece in self._pieces[1:])
+        ]
+        return np.log1p(np.stack(columns, axis=1, dtype=np.float32))

@@ -1,0 +1,1 @@
+"""The neural models. They take plain tensors, so they need torch alone."""

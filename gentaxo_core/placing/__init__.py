@@ -1,0 +1,1 @@
+"""The extraction step: where a named concept belongs."""

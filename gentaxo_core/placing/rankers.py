@@ -1,0 +1,92 @@
+"""The extraction step's interface, and its two implementations."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+
+from gentaxo_core.placing.scene import FLOOR, Compared, Scene, best
+from gentaxo_core.ragged import Floats, Ints
+from gentaxo_core.scorer import Scorer
+
+VOTERS = {"blend": 14.0, "name": 20.0, "text": 20.0, "letters": 10.0, "context": 25.0, "definition": 15.0}
+"""The comparisons whose nearest concepts vote for parents, and how much the very nearest count."""
+BLEND = {"name": 0.3, "text": 0.4, "letters": 0.2, "context": 0.6, "definition": 0.3, "head": 0.05, "ending": 0.05}
+LEVEL_WEIGHTS = [0.6, 1.0, 0.5, 0.2]
+
+
+@dataclass(frozen=True)
+class Ranking:
+    parents: Ints
+    """(queries, candidates), in any order"""
+    scores: Floats
+    """(queries, candidates), before their softmax"""
+    evidence: Floats
+    """(queries, candidates, features)"""
+
+
+class Ranker(Protocol):
+    def __call__(self, scene: Scene, compared: Compared, candidates: int) -> Ranking: ...
+
+
+def rank_by_taxoexpan(scene: Scene, compared: Compared, candidates: int) -> Ranking:
+    matches = np.where(scene.hierarchy.present, compared["taxoexpan"], -1)
+    parents = best(matches, min(candidates, len(scene.hierarchy.members)))
+    scores = np.take_along_axis(matches, parents, 1)
+    return Ranking(parents, scores * -FLOOR, scores[..., None])
+
+
+@dataclass(frozen=True)
+class Reranker:
+    scorer: Scorer
+
+    def __call__(self, scene: Scene, compared: Compared, candidates: int) -> Ranking:
+        parents, features = retrieve(scene, compared, candidates)
+        return Ranking(parents, self.scorer(features), features)
+
+
+def retrieve(scene: Scene, compared: Compared, candidates: int) -> tuple[Ints, Floats]:
+    """Likely parents (queries, candidates), and their features (queries, candidates, features)."""
+    hierarchy = scene.hierarchy
+    blend = sum(np.float32(weight) * compared[name] for name, weight in BLEND.items() if name in compared.names)
+    votes = [
+        scene.votes(blend if name == "blend" else compared[name], sharpness)
+        for name, sharpness in VOTERS.items()
+        if name in ("blend", *compared.names)
+    ]
+    support = sum(
+        np.float32(w) * level for levels in [votes[0], *votes] for w, level in zip(LEVEL_WEIGHTS, levels, strict=True)
+    )
+    promise = support.sqrt().toarray() + np.exp((compared["taxoexpan"] - 1) * -FLOOR / 2) * 1.5
+    for name in ("holds_concept", "defined_by_concept", "near_concept"):
+        if name in compared.names:
+            promise += np.square(compared[name]) * np.float32(0.4)
+    promise[:, scene.absent] = -1
+    parents = best(promise, min(candidates, len(hierarchy.members)))
+
+    asking, flat = np.arange(len(parents)).repeat(parents.shape[1]), parents.ravel()
+    below, above = hierarchy.down.take(flat), hierarchy.up.take(flat)
+    own = compared.at(asking, flat)
+    to_children = compared.at(asking[below.owners], below.values)
+    nearest_child = below.reduce(np.maximum, to_children)
+    relative = np.concatenate([own, nearest_child]).reshape(-1, *parents.shape)
+    ballots = np.array([level[asking, flat] for levels in votes for level in levels])
+    child_facts = below.reduce(np.add, scene.known["facts"][below.values].T) / np.maximum(1, below.lengths)
+    query_facts = compared.queries["facts"][asking].T
+    columns = [
+        own,
+        nearest_child,
+        below.reduce(np.add, to_children) / np.maximum(1, below.lengths),
+        above.reduce(np.maximum, compared.at(asking[above.owners], above.values)),
+        (relative - relative.max(2, keepdims=True)).reshape(len(relative), -1),
+        np.sqrt(ballots),
+        [np.log(1e-3 + promise[asking, flat]), np.log1p(np.tile(np.arange(parents.shape[1]), len(parents)))],
+        [np.log1p(below.lengths), below.lengths == 0, np.log1p(above.lengths), np.log1p(hierarchy.depths[flat])],
+        [np.log1p(below.reduce(np.add, hierarchy.down.lengths[below.values].astype(np.float32)))],
+        query_facts,
+        query_facts - scene.known["facts"][flat].T,
+        np.abs(query_facts - child_facts) * (below.lengths > 0),
+    ]
+    return parents, np.concatenate(columns, dtype=np.float32).T.reshape(*parents.shape, -1)

@@ -1,0 +1,90 @@
+"""Train the placer on concepts that are held out, and so are missing just as at run time."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from gentaxo_core.folds import Fold
+from gentaxo_core.hierarchy import Position
+from gentaxo_core.models.taxoexpan import TaxoExpan
+from gentaxo_core.placing.children import LEAF, child_options
+from gentaxo_core.placing.descriptions import Descriptions
+from gentaxo_core.placing.placer import Placer, shortlist
+from gentaxo_core.placing.rankers import Ranking, rank_by_taxoexpan, retrieve
+from gentaxo_core.placing.scene import Compared, Scene, useful_comparisons
+from gentaxo_core.progress import progress
+from gentaxo_core.ragged import Flags, Ints
+from gentaxo_core.scorer import Labelled, Rows, Scorer
+from gentaxo_core.settings.completion import PlacerSettings
+
+CALIBRATED_RANKS = 3
+UNDEFINED_SHARE = 0.25
+"""So many training queries lose their definitions, because extracted and generated names have none."""
+
+
+def train_placer(
+    folds: Sequence[Fold], taxoexpans: Sequence[TaxoExpan], known: Descriptions, settings: PlacerSettings, seed: int
+) -> tuple[Placer, dict[str, float]]:
+    """Each fold comes with a TaxoExpan that has not seen it. The first fold only stops, calibrates and measures."""
+    reranks = settings.method == "reranker"
+    comparisons = useful_comparisons(known) if reranks else []
+    random = np.random.default_rng(seed)
+    parents, children = (Rows(), Rows()), (Rows(), Rows())
+    alone, retrieved = Rows(), Rows()
+    for number, (fold, taxoexpan) in enumerate(
+        progress(list(zip(folds, taxoexpans, strict=True)), "Holding concepts out")
+    ):
+        scene, is_first = Scene(fold.reduced, known, [taxoexpan], comparisons), number == 0
+        for compared, truths in _rehearse(scene, fold, 0 if is_first else UNDEFINED_SHARE, random):
+            if is_first:
+                ranking = rank_by_taxoexpan(scene, compared, settings.candidates)
+                alone.add(ranking.scores, _are_parents(ranking.parents, truths))
+            if reranks:
+                candidates, features = retrieve(scene, compared, settings.candidates)
+                labels = _are_parents(candidates, truths)
+                parents[is_first].add(features[labels.any(1)], labels[labels.any(1)])
+                children[is_first].add(*_child_rows(scene, compared, truths))
+                if is_first:
+                    retrieved.add(features, labels)
+
+    scores, labels = alone.table()
+    figures = {"taxoexpan_parent_hit1": float(labels[:, 0].mean())}
+    reranker = child_picker = None
+    if reranks:
+        reranker = Scorer.fit(parents[False].table(), parents[True].table(), settings.rounds, seed)
+        child_picker = Scorer.fit(children[False].table(), children[True].table(), settings.rounds, seed)
+        features, labels = retrieved.table()
+        scores = reranker(features)
+    columns, beliefs = shortlist(Ranking(np.zeros_like(labels, int), scores, scores[..., None]), 5)
+    right = np.take_along_axis(labels, columns, 1)
+    calibration = Scorer.fit((np.concatenate(beliefs[:, :CALIBRATED_RANKS]), right[:, :CALIBRATED_RANKS].ravel()))
+    hits = {"retrieval_recall": labels, "parent_hit1": right[:, :1], "parent_hit5": right}
+    figures |= {name: float(flags.any(1).mean()) for name, flags in hits.items()}
+    return Placer(comparisons, settings.candidates, calibration, reranker, child_picker), figures
+
+
+def _rehearse(
+    scene: Scene, fold: Fold, undefined_share: float, random: np.random.Generator
+) -> Iterator[tuple[Compared, list[Position]]]:
+    held, undefined = np.array(fold.held), random.random(len(fold.held)) < undefined_share
+    queries = scene.known.take(held[~undefined]) + scene.known.take(held[undefined]).without_definitions()
+    truths = (fold.positions[row] for row in np.argsort(undefined, kind="stable"))
+    for compared in scene.compare(queries):
+        yield compared, [next(truths) for _ in range(len(compared.queries))]
+
+
+def _are_parents(candidates: Ints, truths: list[Position]) -> Flags:
+    return np.array(
+        [[node in truth.parents for node in row] for row, truth in zip(candidates.tolist(), truths, strict=True)]
+    )
+
+
+def _child_rows(scene: Scene, compared: Compared, truths: list[Position]) -> Labelled:
+    asking, parents = np.array([(row, parent) for row, truth in enumerate(truths) for parent in truth.parents]).T
+    options, features = child_options(scene, compared, asking, parents)
+    pairs = zip(asking[options.owners].tolist(), options.values.tolist(), strict=True)
+    labels = np.array([child in (truths[row].children or [LEAF]) for row, child in pairs])
+    has_choice = options.lengths[options.owners] > 1
+    return features[has_choice], labels[has_choice]

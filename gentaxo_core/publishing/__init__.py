@@ -1,0 +1,1 @@
+"""What a run hands to the curator: tables, a report, and the changes to the taxonomy."""

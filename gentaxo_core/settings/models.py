@@ -1,0 +1,110 @@
+"""The sizes of the models, and how they are trained."""
+
+from __future__ import annotations
+
+from typing import Annotated, Literal
+
+from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
+
+from gentaxo_core.settings.section import Section
+
+Dropout = Annotated[float, Field(ge=0, lt=1)]
+
+
+class VectorSettings(Section):
+    model: str = "sentence-transformers/all-MiniLM-L6-v2"
+    """The pretrained text encoder: a Hugging Face name or a folder."""
+    max_tokens: Annotated[int, Field(ge=8, le=512)] = 48
+    """How much of a name and its definition the encoder reads."""
+
+
+class Training(Section):
+    epochs: PositiveInt
+    """The most passes over the examples."""
+    max_steps: PositiveInt
+    """The most batches. It bounds the time on a large taxonomy."""
+    batch_size: PositiveInt
+    """Examples in a batch."""
+    optimizer: Literal["adam", "amsgrad", "sgd"] = "adam"
+    """`adam` decays linearly, `amsgrad` is constant, and `sgd` has momentum and warm restarts."""
+    learning_rate: PositiveFloat
+    """The highest learning rate."""
+    patience: PositiveInt = 5
+    """Stop after this many epochs with no gain on held-out concepts."""
+
+
+class EncoderSettings(Section):
+    width: PositiveInt = 128
+    """The width of word embeddings, and of the BiGRU in both directions together."""
+    layers: PositiveInt = 1
+    """Layers of the BiGRU."""
+    dropout: Dropout = 0.2
+    """Dropout in the sequence encoder and the decoder."""
+    min_word_count: PositiveInt = 3
+    """A word that is in fewer names than this can be copied, but not generated."""
+    corpus_words: NonNegativeInt = 4000
+    """How many frequent corpus words join the vocabulary."""
+    short_templates: bool = True
+    """Read a phrase such as "is a sibling of" as one token."""
+
+
+class PretrainingSettings(Training):
+    enabled: bool = True
+    """Pre-train the sequence encoder on masked concept tokens, if there is a corpus."""
+    window: PositiveInt = 8
+    """Tokens read on each side of the masked one."""
+    epochs: PositiveInt = 3
+    max_steps: PositiveInt = 400
+    batch_size: PositiveInt = 128
+    learning_rate: PositiveFloat = 0.005
+
+
+class ContextSettings(Section):
+    relatives: PositiveInt = 14
+    """The most parents, children and siblings, each, that a position is described by."""
+    hops: Annotated[int, Field(ge=1, le=3)] = 2
+    """How far the top-down and bottom-up subgraphs reach."""
+    fan_out: PositiveInt = 4
+    """The most neighbours followed from each concept after the first hop."""
+    r_neg: NonNegativeFloat = 0.15
+    """Invalid positions for each valid one."""
+    thinned_copies: NonNegativeInt = 3
+    """Copies of the taxonomy, each with a quarter of it removed, that give further training positions."""
+
+
+class GeneratorSettings(Training):
+    graph_layer: Literal["transformer", "gat"] = "transformer"
+    """The layer of the two graph encoders."""
+    graph_width: Annotated[int, Field(gt=0, multiple_of=4)] = 64
+    """The width of the graph encoders."""
+    pretrained_nodes: bool = True
+    """Give the graph encoders pretrained vectors, besides word embeddings."""
+    copying: bool = True
+    """Let the decoder copy words from the names of the position's relatives."""
+    name_weight: PositiveFloat = 2.0
+    """The weight of the name's loss beside the validity loss: the paper's λ."""
+    epochs: PositiveInt = 30
+    max_steps: PositiveInt = 1500
+    batch_size: PositiveInt = 64
+    learning_rate: PositiveFloat = 0.004
+
+
+class TaxoExpanSettings(Training):
+    width: PositiveInt = 64
+    """The width of each head of the first layer."""
+    heads: PositiveInt = 4
+    """Heads of the first layer."""
+    output_width: PositiveInt = 192
+    """The width of the second layer."""
+    role_width: PositiveInt = 16
+    """The width of the embedding of a node's role."""
+    children: PositiveInt = 16
+    """The most children in an ego-net."""
+    negatives: PositiveInt = 127
+    """Wrong anchors for each query."""
+    dropout: Dropout = 0.1
+    """Dropout on each layer's input."""
+    epochs: PositiveInt = 20
+    max_steps: PositiveInt = 500
+    batch_size: PositiveInt = 128
+    learning_rate: PositiveFloat = 0.004
