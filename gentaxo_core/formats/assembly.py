@@ -72,6 +72,11 @@ class Assembly:
         if not self.concepts:
             raise InputError(self.path, "the file holds no live concept")
         concepts = tuple(self._checked(concept) for concept in self.concepts.values())
+        spellings: dict[str, str] = {}
+        for key in self.concepts:
+            first = spellings.setdefault(unicodedata.normalize("NFKC", key).casefold().rstrip("."), key)
+            if first != key:
+                self.note("Spellings that differ only slightly, read as different concepts", f"{first} and {key}")
         notes = [
             f"{finding}: {len(found):,} ({_abridged(found, ', ', _EXAMPLES_SHOWN)})"
             for finding, found in self._findings.items()

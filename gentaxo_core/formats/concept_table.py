@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from gentaxo_core.errors import InputError
-from gentaxo_core.formats.assembly import Assembly, tidy
+from gentaxo_core.formats.assembly import tidy
 from gentaxo_core.formats.changes import edges_by_child
 from gentaxo_core.formats.table_document import PARENT_COLUMNS, RowEdits, TableDocument
 from gentaxo_core.formats.tables import Row, join_list, split_list, write_table
@@ -36,7 +36,7 @@ class ConceptTable(TableDocument):
         self.taxonomy = self._assemble()
 
     def _assemble(self) -> Taxonomy:
-        assembly = Assembly(self.path)
+        assembly = self.assembly
         if not self.table.has(self._parent_column):
             finding = "Tables read as flat, for want of a `parents` column (--set taxonomy.parent_column=HEADER)"
             assembly.note(finding, self.path.name)
@@ -71,8 +71,10 @@ class ConceptTable(TableDocument):
         named = sorted(self._ids_by_name.get(tidy(reference), ()))
         if self._parents_are_names and len(named) == 1:
             return named[0]
-        if (whole := reference.removesuffix(".0")) in self._ids:  # pandas writes a column with gaps as decimals.
-            return whole
+        whole = reference.removesuffix(".0")  # pandas writes a column with gaps as decimals.
+        for spelling in (whole, f"{whole}.0"):
+            if spelling in self._ids:
+                return spelling
         if not named and whole.casefold() in _NO_PARENT:
             return ""
         problem = f"unknown parent {reference!r}: no row has that {'id' if self.has_ids else 'name'}"

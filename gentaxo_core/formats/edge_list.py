@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from pathlib import Path
 
-from gentaxo_core.formats.assembly import Assembly, tidy
+from gentaxo_core.formats.assembly import tidy
 from gentaxo_core.formats.changes import edges_by_child
 from gentaxo_core.formats.table_document import CHILD_COLUMNS, PARENT_COLUMNS, RowEdits, TableDocument
 from gentaxo_core.formats.tables import Row, join_list, split_list
@@ -39,7 +39,7 @@ class EdgeList(TableDocument):
         self._parent = _End(parent_key, self.column(*reversed(PARENT_COLUMNS)))
         self._child = _End(child_key, self.column(*reversed(children)))
         self.has_ids = self._child.key != self._child.name
-        assembly, seen = Assembly(path), set()
+        assembly, seen = self.assembly, set()
         for row in self.rows:
             edge = parent, child = self._parent.key_of(row), self._child.key_of(row)
             if edge in seen:

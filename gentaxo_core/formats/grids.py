@@ -66,7 +66,7 @@ def open_grid(path: Path, score: HeaderScore, options: ReadOptions) -> Grid | No
     start = best_header([re.split(f"[{_SEPARATORS}]", line, maxsplit=1000) for line in top], score)
     if start is None:
         return None
-    dialect = clevercsv.Detector().detect(top[start][:10_000], delimiters=list(_SEPARATORS))
+    dialect = clevercsv.Detector().detect(top[start][:10_000].replace("\0", ""), delimiters=list(_SEPARATORS))
     separator = (dialect and dialect.delimiter) or "\t"  # A lone column has none, and its commas are text.
     records = _records(path, chain(top[start:], lines), start, separator, options)
     return Grid(next(records), records, separator)

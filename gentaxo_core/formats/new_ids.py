@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import count
@@ -41,11 +42,11 @@ class IdMint:
         self._used, self._prefix = {*ids, *reserved}, prefix
         self._highest: dict[str, int] = {}
         self._digits: dict[str, int] = {}
-        for key in self._used:
+        for key in sorted(self._used):
             if number := _NUMBER.search(key):
                 stem = key[: number.start()]
-                self._highest[stem] = max(self._highest.get(stem, 0), int(number[0]))
-                self._digits[stem] = min(self._digits.get(stem, 99), len(number[0]))
+                if int(number[0]) >= self._highest.get(stem, 0):
+                    self._highest[stem], self._digits[stem] = int(number[0]), len(number[0])
         self._stems = Counter(key[: found.start()] for key in self._samples if (found := _NUMBER.search(key)))
         self._hexadecimal = [
             found for key in self._samples if (found := _HEX_TAIL.search(key)) and re.search("[a-f]", found[0])
@@ -91,7 +92,8 @@ class IdMint:
             yield model.string[: model.start()] + "".join(sign if sign == "-" else next(digits) for sign in model[0])
 
     def _worded(self, name: str) -> Iterator[str]:
-        words = re.findall(r"[^\W_]+", name) or ["concept"]
+        unaccented = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", name))
+        words = re.findall(r"[^\W_]+", unicodedata.normalize("NFC", unaccented)) or ["concept"]
         joints = Counter({mark: self._sample_words.count(mark) for mark in "_- "})
         joints[""] = len(re.findall("[a-z][A-Z]", self._sample_words))
         joint = joints.most_common(1)[0][0]

@@ -6,6 +6,7 @@ import re
 from pathlib import Path
 
 from gentaxo_core.errors import InputError
+from gentaxo_core.formats.assembly import Assembly
 from gentaxo_core.formats.outline import Outline, Position
 from gentaxo_core.formats.paths import PathDocument, PathEntry, Separator
 from gentaxo_core.formats.streams import create_text
@@ -41,7 +42,7 @@ class PathList(PathDocument):
             for number, text in paths.items()
             for found in [self._led.get(number)]
         ]
-        self.assemble(entries, separator)
+        self.assemble(entries, separator, Assembly(path))
 
     def write(self, changes: Changes, target: Path) -> None:
         paths = self.rearranged(changes)

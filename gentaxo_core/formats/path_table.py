@@ -33,7 +33,7 @@ class PathTable(TableDocument, PathDocument):
         for row, steps in zip(self.rows, paths, strict=True):
             synonyms = split_list(row["synonyms"], settings.list_separator)
             entries.append(PathEntry(steps, row.record.first, row.place, row["id"], synonyms, row["definition"]))
-        self.assemble(entries, separator)
+        self.assemble(entries, separator, self.assembly)
 
     def _level_names(self, row: Row) -> tuple[str, ...]:
         names = [tidy(row[level]) for level in self._levels]

@@ -45,10 +45,9 @@ class Separator:
 class PathDocument(Document):
     """Without ids a concept's id is its path, and it has one parent. With them, it may stand on several paths."""
 
-    def assemble(self, entries: Sequence[PathEntry], separator: Separator) -> None:
+    def assemble(self, entries: Sequence[PathEntry], separator: Separator, assembly: Assembly) -> None:
         self._entries, self.separator = entries, separator
         self.has_ids = any(entry.id for entry in entries)
-        assembly = Assembly(self.path)
         self.outline = self._unfold(assembly)
         self.taxonomy = assembly.finish()
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from gentaxo_core.errors import InputError
+from gentaxo_core.formats.assembly import Assembly
 from gentaxo_core.formats.document import Document, read_options
 from gentaxo_core.formats.grids import Record, guard_formula
 from gentaxo_core.formats.tables import Row, Table, find_spelled_table, format_row, header_key
@@ -83,7 +84,13 @@ class TableDocument(Document):
         table = find_taxonomy_table(path, settings)
         if table is None:
             raise InputError(path, NO_HEADER)
-        self.table, self.rows = table, list(table)
+        self.table, self.rows, self.assembly = table, list[Row](), Assembly(path)
+        known = table.present(table.positions)
+        for row in table:
+            if any(row[column] for column in known):
+                self.rows.append(row)
+            else:
+                self.assembly.note("Rows with text only in other columns, skipped", row.place)
 
     def column(self, *choices: str) -> str:
         """The first of these that the table has."""

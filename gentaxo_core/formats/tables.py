@@ -56,7 +56,7 @@ class Table:
         width = len(self.grid.header.cells)
         for record in self.grid.records:
             cells = record.cells
-            is_comment = width > 1 and len(cells) == 1 and cells[0].startswith("#")
+            is_comment = len(cells) == 1 and (cells[0] == "```" or (width > 1 and cells[0].startswith("#")))
             if is_comment or not any(map(str.strip, cells)):
                 continue
             if self.grid.separator and any(map(str.strip, cells[width:])):

@@ -28,7 +28,9 @@ def _members(graph: Graph, profile: Profile) -> list[str]:
     groups = set(graph.instances(_GROUPS))
     named = [key for key in ends if key not in groups and any(graph.texts(key, name) for name in profile.names)]
     found = [key for key in dict.fromkeys([*graph.instances(profile.types), *named]) if not key.startswith(_BUILT_IN)]
-    return found or [key for key in ends if not key.startswith(_BUILT_IN)]
+    linked = [key for key in ends if key not in groups and not key.startswith(_BUILT_IN)]
+    is_bare = 2 * len(found) < len(linked)  # Such a file states little but edges, and its IRIs are its names.
+    return list(dict.fromkeys([*found, *linked])) if is_bare else found
 
 
 def _obsolete(graph: Graph) -> set[str]:

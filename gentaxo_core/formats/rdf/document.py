@@ -47,8 +47,10 @@ class RdfFile(Document):
             )
         else:
             self._source = TextFile(path, self.options)
-            lines = RdfFormat.N_TRIPLES if self.completed_suffix == ".nt" else RdfFormat.TURTLE
-            self._syntax = RdfFormat.JSON_LD if JSON_START.match(head) else lines
+            named = SYNTAXES.get(self.completed_suffix, RdfFormat.TURTLE)  # Turtle is often saved as .owl.
+            self._syntax = RdfFormat.TURTLE if named == RdfFormat.RDF_XML else named
+            if JSON_START.match(head):
+                self._syntax = RdfFormat.JSON_LD
             content = "".join(self._source.lines)
             # The parsers recurse on JSON's brackets and on quoted triples. JSON's strings are also Turtle's.
             if (self._syntax == RdfFormat.JSON_LD or "<<" in content) and nesting_depth(content) > MAX_NESTING:

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence, Set
 from typing import NamedTuple
 
-from pyoxigraph import BlankNode, DefaultGraph, Literal, NamedNode, Quad
+from pyoxigraph import BlankNode, DefaultGraph, Literal, NamedNode, Quad, RdfFormat, parse
 
 from gentaxo_core.formats.iris import is_iri
 from gentaxo_core.formats.rdf.vocabulary import LITERAL_FORM, LOCAL_BASE, RDF, TYPE
@@ -34,7 +34,12 @@ class Statement(NamedTuple):
 
 def _named(key: str) -> NamedNode:
     is_absolute = is_iri(key) or ":" in key.partition("/")[0].partition("#")[0]
-    return NamedNode(key if is_absolute else LOCAL_BASE + key)
+    iri = key if is_absolute else LOCAL_BASE + key
+    try:
+        return NamedNode(iri)
+    except ValueError:  # The file has it so, perhaps with a space in it. Only the lenient parser makes such a node.
+        escaped = "".join(f"\\U{ord(sign):08X}" for sign in iri)
+        return next(parse(f"<a:s> <{escaped}> <a:o> .", RdfFormat.N_TRIPLES, lenient=True)).predicate
 
 
 def node_id(node: object) -> str:

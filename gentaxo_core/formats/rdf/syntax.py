@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from collections import deque
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
@@ -24,12 +25,20 @@ SYNTAXES = {
 }
 
 
+def _is_valid(iri: str) -> bool:
+    try:
+        pyoxigraph.NamedNode(iri)
+    except ValueError:
+        return False
+    return True
+
+
 def parse(content: str | bytes, syntax: RdfFormat, path: Path) -> tuple[list[Quad], dict[str, str]]:
     """The statements, and the prefixes that the file declares."""
     # Published files have IRIs with spaces in them. JSON-LD drops what isn't an IRI, but only if it is strict.
     parser = pyoxigraph.parse(content, syntax, base_iri=LOCAL_BASE, lenient=syntax != RdfFormat.JSON_LD)
     try:
-        return list(parser), parser.prefixes
+        return list(parser), {name: iri for name, iri in parser.prefixes.items() if _is_valid(iri)}
     except (SyntaxError, MemoryError) as error:  # The second is how the parser refuses a token that is too long.
         if "remote context" in str(error):
             raise InputError(path, "the JSON-LD context is not fetched; paste it into the file's @context") from error
@@ -46,7 +55,8 @@ def serialize(quads: Iterable[Quad], syntax: RdfFormat, prefixes: Mapping[str, s
 def write_quads(quads: Iterable[Quad], syntax: RdfFormat, prefixes: Mapping[str, str], path: Path) -> None:
     try:
         text = serialize(quads, syntax, prefixes)
-    except (ValueError, OSError) as error:
+        deque(pyoxigraph.parse(text, syntax, base_iri=LOCAL_BASE), maxlen=0)  # Others read more strictly than we do.
+    except (ValueError, OSError, SyntaxError) as error:
         raise InputError(path, f"the taxonomy can't be written as {syntax.name}: {error}") from error
     if syntax == RdfFormat.JSON_LD:
         text = json.dumps(json.loads(text), ensure_ascii=False, indent=2) + "\n"

@@ -5,6 +5,7 @@ import rdflib
 from rdflib.compare import isomorphic
 from rdflib.namespace import RDF, RDFS, SKOS
 
+from gentaxo_core.errors import InputError
 from gentaxo_core.formats import convert
 from gentaxo_core.settings.taxonomy import TaxonomySettings
 from gentaxo_core.taxonomy import Changes, Concept
@@ -130,6 +131,13 @@ def test_an_edge_that_cannot_be_cut_out_of_the_text_is_still_removed(files):
     content = f"{PREFIXES}:c1 a skos:Concept . :c2 a skos:Concept ; skos:broader <http://example.org/\\u00631> ."
     completed = graph_of(files.insert("t.ttl", content, str(EX["1"]), str(EX["2"])))
     assert list(completed.objects(EX["2"], SKOS.broader)) == [EX["3"]]
+
+
+def test_an_iri_with_a_space_is_read_and_written_back_but_not_converted(files):
+    completed = files.insert("t.rdf", XML.replace('"c1"', '"c 1"').encode("latin-1"), "http://example.org/c 1")
+    assert "Tools > Hand tools" in files.edges("again.rdf", completed)
+    with pytest.raises(InputError, match="can't be written as Turtle"):
+        convert(files.folder / "t.rdf", files.folder / "t.ttl", TaxonomySettings())
 
 
 def test_relative_iris_stay_relative(files):

@@ -15,7 +15,8 @@ from gentaxo_core.taxonomy import Concept
         ("ID;Label;Parent ID\n1;Tools;\n1.10;Saws;1\n", {}),
         ("id,name,parent\n1,Tools,NULL\n2,Saws,1.0\n", {}),
         ("id,name,parent\n1,Tools,\n2,Saws,Tools\n", {}),
-        ("name,parent\nTools,\nSaws,Tools\n", {}),
+        ("name,parent,owner\nTools,,\n,,to check\nSaws,Tools,\n", {}),
+        ("```csv\nchild,parent\nSaws,Tools\n```\n", {}),
         ("id,name,parents,obsolete\n1,Tools,,\n2,Saws,1|3,no\n3,Flints,,TRUE\n", {}),
         ("Tool list,\nChild,Parent\nSaws ,Tools\nSaws,Tools\n", {}),
         ("parent_id,parent_name,child_id,child_name\n1,Tools,2,Saws\n", {}),
@@ -72,6 +73,11 @@ def test_a_faulty_table_is_refused_with_the_place_and_the_remedy(files, content,
 def test_guesses_are_reported_with_the_setting_that_overrules_them(files):
     encoding, flat = files.read("t.csv", "name,above\nCafé,\n".encode("cp1252")).notes
     assert "taxonomy.encoding" in encoding and "taxonomy.parent_column" in flat
+
+
+def test_names_that_nearly_match_are_kept_apart_and_reported(files):
+    taxonomy = files.read("t.csv", "child,parent\nSaws,Tools\nVices,TOOLS.\n")
+    assert len(taxonomy.concepts) == 4 and "Tools and TOOLS." in taxonomy.notes[0]
 
 
 def test_write_back_changes_only_the_rows_that_it_must(files):
