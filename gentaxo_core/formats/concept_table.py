@@ -30,9 +30,8 @@ class ConceptTable(TableDocument):
         for row in self.rows:
             self._ids_by_name[tidy(row["name"])].add(self._id(row))
         references = {reference for row in self.rows for reference in self._references(row)}
-        self._parents_are_names = not self.has_ids or (
-            references.isdisjoint(self._ids) and any(tidy(name) in self._ids_by_name for name in references)
-        )
+        by_name = [name for name in references - self._ids if tidy(name) in self._ids_by_name]
+        self._parents_are_names = not self.has_ids or len(by_name) > len(references & self._ids)
         self.taxonomy = self._assemble()
 
     def _assemble(self) -> Taxonomy:

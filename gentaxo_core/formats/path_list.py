@@ -26,7 +26,7 @@ class PathList(PathDocument):
 
     def __init__(self, path: Path, settings: TaxonomySettings) -> None:
         super().__init__(path, settings)
-        self._text = TextFile(path, self.options)
+        self._text, assembly = TextFile(path, self.options), Assembly(path)
         lines = dict(self._text.content())
         self._led = {number: found for number, line in lines.items() if (found := _LEADING_ID.fullmatch(line))}
         # "TV - Audio > Cables" starts like an id, but ids are on most lines and seldom repeat.
@@ -34,6 +34,9 @@ class PathList(PathDocument):
         has_tabs = all(found["cell"] for found in self._led.values())
         last_names = {found["path"].rpartition(settings.path_separator)[2].strip() for found in self._led.values()}
         if 2 * len(self._led) <= len(lines) or not (has_tabs or 2 * len(ids) > len(last_names)):
+            for number, found in self._led.items():
+                if re.search("[0-9]", _id_of(found)):
+                    assembly.note("Lines that start like an id, read as names since most have none", f"line {number}")
             self._led = {}
         paths = lines | {number: found["path"] for number, found in self._led.items()}
         separator = Separator(settings.path_separator, paths.values())
@@ -42,7 +45,7 @@ class PathList(PathDocument):
             for number, text in paths.items()
             for found in [self._led.get(number)]
         ]
-        self.assemble(entries, separator, Assembly(path))
+        self.assemble(entries, separator, assembly)
 
     def write(self, changes: Changes, target: Path) -> None:
         paths = self.rearranged(changes)

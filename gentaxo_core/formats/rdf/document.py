@@ -122,4 +122,4 @@ def write(taxonomy: Taxonomy, path: Path, settings: TaxonomySettings) -> None:
     concepts = (replace(c, id=iris[c.id], parents=tuple(map(iris.__getitem__, c.parents))) for c in taxonomy.concepts)
     profile = OWL_PROFILE if plain_suffix(path) == ".owl" else SKOS_PROFILE
     statements = Manner(Graph(()), profile, settings.language).statements(Changes(tuple(concepts)))
-    write_quads((statement.quad() for statement in statements), SYNTAXES[plain_suffix(path)], PREFIXES, path)
+    write_quads([statement.quad() for statement in statements], SYNTAXES[plain_suffix(path)], PREFIXES, path)

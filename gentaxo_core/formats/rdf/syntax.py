@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections import deque
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 import pyoxigraph
@@ -35,10 +34,11 @@ def _is_valid(iri: str) -> bool:
 
 def parse(content: str | bytes, syntax: RdfFormat, path: Path) -> tuple[list[Quad], dict[str, str]]:
     """The statements, and the prefixes that the file declares."""
-    # Published files have IRIs with spaces in them. JSON-LD drops what isn't an IRI, but only if it is strict.
-    parser = pyoxigraph.parse(content, syntax, base_iri=LOCAL_BASE, lenient=syntax != RdfFormat.JSON_LD)
+    # Lenient, because published files have IRIs with spaces in them. A JSON key that is no IRI states nothing.
+    parser = pyoxigraph.parse(content, syntax, base_iri=LOCAL_BASE, lenient=True)
     try:
-        return list(parser), {name: iri for name, iri in parser.prefixes.items() if _is_valid(iri)}
+        quads = [quad for quad in parser if ":" in quad.predicate.value]
+        return quads, {name: iri for name, iri in parser.prefixes.items() if _is_valid(iri)}
     except (SyntaxError, MemoryError) as error:  # The second is how the parser refuses a token that is too long.
         if "remote context" in str(error):
             raise InputError(path, "the JSON-LD context is not fetched; paste it into the file's @context") from error
@@ -52,10 +52,12 @@ def serialize(quads: Iterable[Quad], syntax: RdfFormat, prefixes: Mapping[str, s
     return text if syntax == RdfFormat.N_TRIPLES else text.replace(LOCAL_BASE, "")
 
 
-def write_quads(quads: Iterable[Quad], syntax: RdfFormat, prefixes: Mapping[str, str], path: Path) -> None:
+def write_quads(quads: Sequence[Quad], syntax: RdfFormat, prefixes: Mapping[str, str], path: Path) -> None:
     try:
         text = serialize(quads, syntax, prefixes)
-        deque(pyoxigraph.parse(text, syntax, base_iri=LOCAL_BASE), maxlen=0)  # Others read more strictly than we do.
+        # Read it back strictly, as other programs will.
+        if sum(1 for _ in pyoxigraph.parse(text, syntax, base_iri=LOCAL_BASE)) < len(quads):
+            raise ValueError("some IRIs are invalid, perhaps for a space in them")
     except (ValueError, OSError, SyntaxError) as error:
         raise InputError(path, f"the taxonomy can't be written as {syntax.name}: {error}") from error
     if syntax == RdfFormat.JSON_LD:

@@ -24,6 +24,10 @@ def test_dashes_and_signs_inside_names_stay(files):
     assert files.edges("paths.txt", "TV - Audio\nTV - Audio > Age >65\n") == ["TV - Audio > Age >65"]
 
 
+def test_an_id_on_few_lines_is_reported(files):
+    assert "start like an id" in files.read("paths.txt", "2026 - Events\nA\nA > B\n").notes[0]
+
+
 def test_another_separator_needs_its_setting(files):
     assert "taxonomy.path_separator" in files.refusal("paths.txt", "Tools\nTools/Saws\n")
     assert files.edges("paths.txt", "Tools\nTools/Saws\n", path_separator="/") == ["Tools > Saws"]

@@ -136,8 +136,11 @@ def test_an_edge_that_cannot_be_cut_out_of_the_text_is_still_removed(files):
 def test_an_iri_with_a_space_is_read_and_written_back_but_not_converted(files):
     completed = files.insert("t.rdf", XML.replace('"c1"', '"c 1"').encode("latin-1"), "http://example.org/c 1")
     assert "Tools > Hand tools" in files.edges("again.rdf", completed)
-    with pytest.raises(InputError, match="can't be written as Turtle"):
-        convert(files.folder / "t.rdf", files.folder / "t.ttl", TaxonomySettings())
+    for target in ("t.ttl", "t.jsonld"):
+        with pytest.raises(InputError, match="can't be written as"):
+            convert(files.folder / "t.rdf", files.folder / target, TaxonomySettings())
+    node = {"@id": "http://example.org/c 1", "@type": SKOS.Concept, "remark": "no IRI"}
+    assert [concept.id for concept in files.read("t.json", json.dumps(node)).concepts] == [node["@id"]]
 
 
 def test_relative_iris_stay_relative(files):
