@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import pyarrow as pa
 
+from flows.embedded import prefect_server
 from flows.job import Job
 from flows.pipeline import Pipeline, check_size
 from gentaxo_core.devices import choose_device
@@ -16,44 +18,58 @@ from gentaxo_core.formats import read_taxonomy
 from gentaxo_core.formats.tables import write_table
 from gentaxo_core.hierarchy import Hierarchy
 from gentaxo_core.requests import read_concepts, read_positions
-from gentaxo_core.settings import Settings, load_settings
 from gentaxo_core.taxonomy import Concept
 from tasks.stages.mining import MENTIONS
-from tasks.stages.placing import load_descriptions
 from tasks.stages.reading import load_hierarchy, load_taxonomy
 from tasks.stages.training import concept_vectors
 from warehouse.corpus import Corpus
 from warehouse.mentions import export_mentions
 
 if TYPE_CHECKING:
-    from flows.refresh import Refreshed
+    from flows.tracked import Finished
 
-__all__ = ["Concept", "GenTaxoError", "Job", "Settings", "ingest", "load_settings", "mine", "name", "place", "refresh"]
-
-OUTPUT_PATTERNS = ("proposals.tsv", "runners-up.tsv", "synonyms.tsv", "report.html", "completed.*", "changes.*")
-PARENTS_WITH_CHILDREN = 5
+REFRESH_FILES = ("proposals.tsv", "runners-up.tsv", "synonyms.tsv", "report.html", "completed.*", "changes.*")
 
 
-def refresh(job: Job, out: str | Path, concepts: str | Path | None = None) -> Refreshed:
-    """Propose the missing concepts. What can be checked quickly is checked before Prefect starts."""
-    from flows.embedded import prefect_server
-    from gentaxo_core.graphs import require_dgl
-
-    pipeline, out, concepts = Pipeline(job), Path(out), Path(concepts) if concepts else None
-    path = pipeline.taxonomy_file.path
-    check_size(path, Hierarchy.of(read_taxonomy(path, job.settings.taxonomy)))
+def refresh(job: Job, out: str | Path, concepts: str | Path | None = None) -> Finished:
+    """Propose the missing concepts."""
+    out, concepts = Path(out), Path(concepts) if concepts else None
     if concepts:
         read_concepts(concepts)
-    if out.exists() and not out.is_dir():
-        raise InputError(out, "this is a file, and the output needs a folder")
-    pipeline.protect_inputs([file for pattern in OUTPUT_PATTERNS for file in out.glob(pattern)], concepts)
-    choose_device(job.settings.device)
-    require_dgl()
-    out.mkdir(parents=True, exist_ok=True)
-    with prefect_server(job.home):
+    with _checked_start(job, out, REFRESH_FILES, concepts):
         from flows.refresh import refresh_flow
 
         return refresh_flow(job, out, concepts)
+
+
+def backtest(job: Job, out: str | Path, later: str | Path | None = None) -> Finished:
+    """Measure a refresh on concepts that are held out at random, or on those that a `later` release added."""
+    out, later = Path(out), Path(later) if later else None
+    if later:
+        read_taxonomy(later, job.settings.taxonomy)
+    with _checked_start(job, out, ("figures.json", "*.png"), later):
+        from flows.backtest import backtest_flow
+
+        return backtest_flow(job, out, later)
+
+
+def _checked_start(
+    job: Job, out: Path, written: Sequence[str], other_input: Path | None
+) -> AbstractContextManager[None]:
+    """Refuse what can be refused quickly, and only then start Prefect."""
+    pipeline = Pipeline(job)
+    path = pipeline.taxonomy_file.path
+    check_size(path, Hierarchy.of(read_taxonomy(path, job.settings.taxonomy)))
+    if out.exists() and not out.is_dir():
+        raise InputError(out, "this is a file, and the output needs a folder")
+    pipeline.protect_inputs([file for pattern in written for file in out.glob(pattern)], other_input)
+    choose_device(job.settings.device)
+
+    from gentaxo_core.graphs import require_dgl
+
+    require_dgl()
+    out.mkdir(parents=True, exist_ok=True)
+    return prefect_server(job.home)
 
 
 def name(job: Job, positions: str | Path, top: int = 10, out: str | Path | None = None) -> pa.Table:
@@ -77,21 +93,15 @@ def name(job: Job, positions: str | Path, top: int = 10, out: str | Path | None 
 
 def place(job: Job, concepts: str | Path | Sequence[Concept], top: int = 10, out: str | Path | None = None) -> pa.Table:
     """Rank (parent, child) pairs for each concept. A leaf's child is empty."""
-    from gentaxo_core.placing.children import LEAF
-
     if isinstance(concepts, str | Path):
         pipeline, concepts = _started(job, out, concepts), read_concepts(Path(concepts))
     else:
         pipeline = _started(job, out)
-    hierarchy, known = load_hierarchy(pipeline.taxonomy), load_descriptions(pipeline.placing.described)
-    assessor = pipeline.placing.assessor(job.store, pipeline.vectors)
-    queries = assessor.describe(concepts)
-    placements = assessor.placer.place(hierarchy, known, assessor.taxoexpans, queries, top, PARENTS_WITH_CHILDREN)
-    labels = {node: (concept.id, concept.name) for node, concept in enumerate(hierarchy.concepts)} | {LEAF: ("", "")}
+    placed = pipeline.placing.pairs(job.store, pipeline.vectors, concepts, top)
     rows = [
-        (concept.id, concept.name, rank, *labels[parent], *labels[child], chance)
-        for concept, placement in zip(concepts, placements, strict=True)
-        for rank, (parent, child, chance) in enumerate(placement.pairs()[:top], start=1)
+        (concept.id, concept.name, rank, parent.id, parent.name, child.id, child.name, chance)
+        for concept, pairs in zip(concepts, placed, strict=True)
+        for rank, (parent, child, chance) in enumerate(pairs, start=1)
     ]
     header = ["concept_id", "concept_name", "rank", "parent_id", "parent_name", "child_id", "child_name", "score"]
     return _answer(header, rows, out)

@@ -14,6 +14,7 @@ from gentaxo_core.errors import GenTaxoError, SettingsError
 
 if TYPE_CHECKING:
     from flows.job import Job
+    from flows.tracked import Finished
     from gentaxo_core.settings import Settings
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
@@ -45,6 +46,7 @@ FLAGS = {
     "generation": "candidates.generation",
     "min_confidence": "loop.min_confidence",
     "max_proposals": "loop.max_proposals",
+    "offer": "backtest.offer",
 }
 """The setting behind each flag. Commands declare the flags, and `_settings` reads them from the context."""
 
@@ -68,11 +70,8 @@ def _job(context: typer.Context, taxonomy: Path | None, corpus: list[str] | None
     return Job(taxonomy=taxonomy, corpus=corpus or [], settings=_settings(context))
 
 
-def _refresh(job: "Job", out: Path, concepts: Path | None) -> None:
-    from flows import api
-
-    done = api.refresh(job, out, concepts)
-    print(f"{done.headline}\nResults are in {out}: start with {out / 'report.html'} or {out / 'proposals.tsv'}.")
+def _summarise(done: "Finished", out: Path) -> None:
+    print(f"{done.headline}\nResults are in {out}: {', '.join(file.name for file in reversed(done.files))}")
     if done.mlflow_uri.startswith("http"):
         print(f"The run is {done.mlflow_run} on the MLflow server that MLFLOW_TRACKING_URI names.")
     else:
@@ -114,7 +113,32 @@ def refresh(
     until: Until = None,
 ) -> None:
     """Run every stage, and write ranked proposals."""
-    _refresh(_job(context, taxonomy, corpus), out, concepts)
+    from flows import api
+
+    _summarise(api.refresh(_job(context, taxonomy, corpus), out, concepts), out)
+
+
+@app.command()
+def backtest(
+    context: typer.Context,
+    taxonomy: Taxonomy,
+    out: Annotated[Path, typer.Option(help="The folder for the figures and plots.")] = Path("backtest"),
+    corpus: Corpus = None,
+    later: Annotated[Path | None, typer.Option(help="A later release. Without it, concepts are held out.")] = None,
+    offer: Annotated[str | None, typer.Option(help="The missing names to give: found, all or nothing.")] = None,
+    config: Config = None,
+    assignments: Assignments = None,
+    preset: Preset = None,
+    seed: Seed = None,
+    device: Device = None,
+    language: Language = None,
+    since: Since = None,
+    until: Until = None,
+) -> None:
+    """Measure how well a refresh works on your own taxonomy."""
+    from flows import api
+
+    _summarise(api.backtest(_job(context, taxonomy, corpus), out, later), out)
 
 
 @app.command()
@@ -125,8 +149,11 @@ def demo(
     assignments: Assignments = None,
 ) -> None:
     """Refresh the shipped example, a model-written taxonomy of food with gaps."""
+    from flows import api
+
     example = Path(str(files("flows") / "example"))
-    _refresh(_job(context, example / "taxonomy.tsv", [str(example / "corpus.jsonl")]), out, example / "concepts.tsv")
+    job = _job(context, example / "taxonomy.tsv", [str(example / "corpus.jsonl")])
+    _summarise(api.refresh(job, out, example / "concepts.tsv"), out)
 
 
 @app.command()

@@ -78,13 +78,15 @@ class Pipeline:
     @cached_property
     def mined(self) -> Result | None:
         taxonomy, settings = self.taxonomy, self.settings
-        return self.text and self.run(
+        if not self.text:
+            return None
+        return self.run(
             mining.mine_sentences(taxonomy=taxonomy, text=self.text, settings=settings.mining, seed=settings.seed)
         )
 
     @cached_property
     def phrases(self) -> Result | None:
-        return self.text and self.run(mining.mine_phrases(text=self.text, settings=self.settings.phrases))
+        return self.run(mining.mine_phrases(text=self.text, settings=self.settings.phrases)) if self.text else None
 
     @cached_property
     def vectors(self) -> Result:
@@ -169,6 +171,15 @@ class Pipeline:
                 generating=self.generating, placing=self.placing, ranked=self._ranked(True), vectors=self.vectors
             )
         )
+
+    def complete(self, given: Result | None) -> Result:
+        """Iterate until nothing is added or `max_iter` is reached, and give the last iteration."""
+        latest = self.iterate(1, None, given)
+        for number in range(2, self.settings.loop.max_iter + 1):
+            if not latest.figures["inserted"]:
+                break
+            latest = self.iterate(number, latest, given)
+        return latest
 
     def iterate(self, number: int, previous: Result | None, given: Result | None) -> Result:
         call = completing.iteration(

@@ -93,6 +93,10 @@ def _american(word: str) -> str:
     return word
 
 
+def is_abbreviation(name: str) -> bool:
+    return " " not in name and 2 * sum(map(str.isupper, name)) >= max(3, sum(map(str.isalpha, name)))
+
+
 def written_forms(name: str) -> set[str]:
     """The folded strings that count as a mention: as written or in natural order, singular or plural."""
     written = tidy(name)

@@ -71,7 +71,7 @@ class Ragged:
         table[self.owners, counting_up(self.lengths)] = self.values
         return table
 
-    def reduce(self, operation: np.ufunc, items: Floats) -> Floats:
+    def reduce(self, operation: np.ufunc, items: np.ndarray) -> np.ndarray:
         """Reduce (..., items) to (..., rows). An empty row gives 0."""
         filled = self.lengths > 0
         reduced = np.zeros((*items.shape[:-1], len(self)), items.dtype)

@@ -17,7 +17,7 @@ from scipy.special import expit, softmax
 
 from gentaxo_core.ragged import Flags, Floats
 
-SHRINKAGE = 8.0
+SHRINKAGE = 30.0
 PATIENCE = 30
 LINEAR_STEPS = 60
 TREES = {

@@ -42,7 +42,7 @@ def load_pipeline(name: str | None) -> Any:
 def write_sentences(shard: Path, target: Path, settings: SentenceSettings) -> None:
     documents = pq.ParquetFile(shard).read(["row", "title", "abstract"]).to_pydict()
     abstracts = split_sentences([tidy(text) for text in documents["abstract"]], settings)
-    found = [
+    found: list[tuple[Any, ...]] = [
         (row, number, sentence)
         for row, title, abstract in zip(documents["row"], documents["title"], abstracts, strict=True)
         for number, sentence in enumerate([tidy(title), *abstract])

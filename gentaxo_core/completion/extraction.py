@@ -15,7 +15,7 @@ from gentaxo_core.completion.conventions import Conventions
 from gentaxo_core.completion.lexicon import Lexicon
 from gentaxo_core.completion.records import Candidate
 from gentaxo_core.hierarchy import Hierarchy
-from gentaxo_core.names import natural_order, singular, stems, variant_key
+from gentaxo_core.names import is_abbreviation, natural_order, singular, stems, variant_key
 from gentaxo_core.ragged import Floats, Ints
 from gentaxo_core.scorer import Rows, Scorer
 
@@ -30,22 +30,44 @@ COUNTS = ("documents", "repeats")
 @dataclass(frozen=True)
 class Phrases:
     table: pa.Table
-    """`key` and `text`, then numbers: counts, shares of uses, and once ranked, `likeness`."""
+    """`key`, `text`, the keys of its `long` and `short` forms if the corpus defines any, and then numbers.
+
+    The numbers are counts, shares of uses, and once ranked, `likeness`.
+    """
 
     @classmethod
-    def folded(cls, counted: pa.Table) -> Phrases:
+    def folded(cls, counted: pa.Table, definitions: Counter[tuple[str, str]]) -> Phrases:
         """One row for all the spellings of a phrase: that of the commonest, with the documents of all."""
         ordered = counted.sort_by([("documents", "descending"), ("text", "ascending")])
         keys = pa.array(map(variant_key, ordered["text"].to_pylist()), pa.string())
         groups = pc.dictionary_encode(keys).indices.to_numpy()
         merged = ordered.add_column(0, "key", keys).take(np.unique(groups, return_index=True)[1])
         documents = np.bincount(groups, ordered["documents"].to_numpy()).astype(np.float32)
-        return cls(merged.set_column(merged.column_names.index("documents"), "documents", pa.array(documents)))
+        merged = merged.set_column(merged.column_names.index("documents"), "documents", pa.array(documents))
+
+        meanings: Counter[tuple[str, str]] = Counter()
+        for (short, long), uses in definitions.items():
+            meanings[variant_key(short), variant_key(long)] += uses
+        rising = sorted(meanings, key=lambda pair: (meanings[pair], pair))
+        longs, shorts = dict(rising), {long: short for short, long in rising}
+        found = zip(merged["key"].to_pylist(), merged["text"].to_pylist(), strict=True)
+        pairs = [(longs.get(key) if is_abbreviation(text) else None, shorts.get(key)) for key, text in found]
+        for place, name in enumerate(("long", "short")):
+            merged = merged.add_column(2 + place, name, pa.array([pair[place] for pair in pairs], pa.string()))
+        return cls(merged)
+
+    def restated(self, lexicon: Lexicon) -> list[int | None]:
+        """For each phrase, the concept that it is another spelling, the short form or the long form of."""
+        columns = self.table.select(["key", "long", "short"]).to_pydict().values()
+        return [
+            lexicon.variants.get(key, lexicon.variants.get(long, lexicon.abbreviations.get(short)))
+            for key, long, short in zip(*columns, strict=True)
+        ]
 
     @cached_property
     def numbers(self) -> Floats:
         """(phrases + 1, features). The last row is for a name that is no phrase."""
-        columns = {name: self.table[name].to_numpy().astype(np.float32) for name in self.table.column_names[2:]}
+        columns = {name: self.table[name].to_numpy().astype(np.float32) for name in self.table.column_names[4:]}
         columns |= {name: np.log1p(columns[name]) for name in COUNTS}
         dated = columns["year"][~np.isnan(columns["year"])]
         columns["year"] = np.nan_to_num(columns["year"] - (dated.mean() if len(dated) else 0))
@@ -77,7 +99,10 @@ class Phrases:
         """The likeliest phrases that restate no concept, in the taxonomy's conventions."""
         keys, texts = self.table["key"].to_pylist(), self.table["text"].to_pylist()
         order = np.argsort(-self.table["likeness"].to_numpy(), kind="stable").tolist()
-        chosen = [row for row in order if lexicon.is_new(keys[row])][: min(most, PER_CONCEPT * len(hierarchy))]
+        # An abbreviation is left to its long form.
+        restated, has_long = self.restated(lexicon), self.table["long"].is_valid().to_pylist()
+        new = (row for row in order if restated[row] is None and not has_long[row] and lexicon.is_new(keys[row]))
+        chosen = list(new)[: min(most, PER_CONCEPT * len(hierarchy))]
 
         # How plural a phrase must be in the corpus before this taxonomy names it in the plural.
         bins = np.digitize(self.table["plural"].to_numpy(), PLURAL_BINS)

@@ -7,6 +7,7 @@ factor is estimated from the most convincing candidates, nearly all of which are
 
 from __future__ import annotations
 
+import zlib
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -19,7 +20,7 @@ from scipy.special import expit
 from gentaxo_core.completion.records import Assessment
 from gentaxo_core.folds import Fold
 from gentaxo_core.names import name_key, variant_key
-from gentaxo_core.ragged import Floats
+from gentaxo_core.ragged import Floats, Ints
 from gentaxo_core.scorer import Scorer
 
 PARTS = 4
@@ -42,6 +43,11 @@ class Outlook:
     """How many concepts are missing, besides the given ones."""
 
 
+def _parts(assessments: Sequence[Assessment]) -> Ints:
+    """A name is scored by the model that never saw it, since the others learned that a missing concept is wrong."""
+    return np.array([zlib.crc32(variant_key(a.candidate.name).encode()) % PARTS for a in assessments])
+
+
 @dataclass(frozen=True)
 class Judge:
     scorers: list[Scorer]
@@ -56,8 +62,7 @@ class Judge:
         scorers = []
         if held.any():
             features = np.array([assessment.features for assessment in assessments])
-            parts = np.empty(len(held), int)
-            parts[np.lexsort((np.random.default_rng(seed).random(len(held)), held))] = np.arange(len(held)) % PARTS
+            parts = _parts(assessments)
             for part in range(PARTS):
                 out = parts == part
                 scorers.append(Scorer.fit((features[~out], held[~out]), (features[out], held[out]), ROUNDS, seed))
@@ -90,7 +95,10 @@ class Judge:
             return given.astype(float)
         features = np.array([assessment.features for assessment in assessments])
         kinds = np.array([assessment.verbatim for assessment in assessments], int)
-        ratio = expit(np.mean([scorer(features) for scorer in self.scorers], axis=0)) / np.take(outlook.held, kinds)
+        parts, scores = _parts(assessments), np.zeros(len(features))
+        for part, scorer in enumerate(self.scorers):
+            scores[parts == part] = scorer(features[parts == part])
+        ratio = expit(scores) / np.take(outlook.held, kinds)
         concept = PURITY * np.tanh(ratio / PURITY)
         missing = concept * np.take(outlook.missing, kinds)
         return np.where(given, 1.0, missing / (missing + 1 - concept))

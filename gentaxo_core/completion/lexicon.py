@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from gentaxo_core.hierarchy import Hierarchy
-from gentaxo_core.names import name_key, variant_key
+from gentaxo_core.names import is_abbreviation, name_key, variant_key
 
 REPEATING_SHARE = 0.01
 
@@ -18,6 +18,7 @@ class Lexicon:
         self.exact = {name_key(label): node for node, label in labels}
         """Concepts by the `name_key` of their names and synonyms."""
         self.variants = {variant_key(label): node for node, label in labels}
+        self.abbreviations = {variant_key(label): node for node, label in labels if is_abbreviation(label)}
         self.retired = set(map(variant_key, retired_names))
         repeats = len(members) - len({name_key(concept.name) for _, concept in members})
         self.repeats_names = repeats > REPEATING_SHARE * len(members)

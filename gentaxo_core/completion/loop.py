@@ -99,7 +99,8 @@ def _insert(
     hierarchy: Hierarchy, earlier: list[Finding], findings: list[Finding], bar: float, most: int | None
 ) -> tuple[list[Finding], list[Finding]]:
     """The findings that go in, at the positions that they really get, and the others with their reasons."""
-    growth, inserted, left = Growth(hierarchy), [], []
+    growth, left = Growth(hierarchy), []
+    inserted: list[Finding] = []
     confidences = dict(enumerate((finding.confidence for finding in earlier), len(hierarchy) - len(earlier)))
     namesakes: dict[str, list[int]] = {}
     for node in hierarchy.members:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from gentaxo_core.placing.scene import Compared, Scene
+from gentaxo_core.placing.scene import PAIRS, Compared, Scene
 from gentaxo_core.ragged import Floats, Ints, Ragged, counting_up
 
 MOST_CHILDREN = 40
@@ -18,28 +18,39 @@ def child_options(scene: Scene, compared: Compared, asking: Ints, parents: Ints)
     """
     family = scene.hierarchy.down.take(parents)
     closeness = compared.at(asking[family.owners], family.values)
-    likest = closeness[compared.names.index("name")] + closeness[compared.names.index("held_by_concept")]
+    likest = closeness[compared.names.index("over_concept")] + closeness[compared.names.index("held_by_concept")]
     kept = np.lexsort((-likest, family.owners))[counting_up(family.lengths) < MOST_CHILDREN]
     children = Ragged.of_lengths(np.minimum(family.lengths, MOST_CHILDREN), family.values[kept])
     owners, closeness, known = children.owners, closeness[:, kept], scene.known
 
     to_parent = compared.at(asking, parents)
-    query_facts = compared.queries["facts"][asking].T
-    old_edge = [(known[field][children.values] * known[field][parents[owners]]).sum(1) for field in ("text", "letters")]
-    new_edge = closeness[[compared.names.index("name"), compared.names.index("letters")]]
+    query_facts, facts = (np.hstack([d["facts"], d["shape"]]) for d in (compared.queries, known))
+    query_facts = query_facts[asking].T
+    # Whether the child is closer to the query than to the parent that it has now.
+    edges = {"kin": "kin", "over_concept": "raised", "letters": "letters"}
+    old_edge = [
+        (known[f][children.values] * known[PAIRS[name][0]][parents[owners]]).sum(1) for name, f in edges.items()
+    ]
+    new_edge = closeness[[compared.names.index(name) for name in edges]]
     per_child = np.concatenate(
         [
             closeness,
             closeness - to_parent[:, owners],
             new_edge - old_edge,
-            known["facts"][children.values].T - query_facts[:, owners],
+            facts[children.values].T - query_facts[:, owners],
             [np.log1p(scene.hierarchy.down.lengths[children.values])],
         ]
     )
     highest = children.reduce(np.maximum, per_child)
     typical = children.reduce(np.add, closeness) / np.maximum(1, children.lengths)
     shared = np.concatenate(
-        [to_parent, query_facts, query_facts - known["facts"][parents].T, [np.log1p(family.lengths)]]
+        [
+            to_parent,
+            query_facts,
+            [children.reduce(np.add, per_child[-1]) / np.maximum(1, children.lengths)],
+            query_facts - facts[parents].T,
+            [np.log1p(family.lengths)],
+        ]
     )
     gaps = [closeness - highest[: len(closeness), owners], closeness - typical[:, owners]]
     leaf_gaps = [np.zeros_like(typical), highest[: len(closeness)] - typical]

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -31,12 +32,13 @@ WEIGHTED = ["words", "letters", "definition", "context", "beside"]
 class Descriptions:
     """A row for each concept in every field. `Describer` says what the fields are."""
 
-    fields: dict[str, Floats | sparse.csr_array]
+    fields: dict[str, Any]
+    """Dense arrays, or sparse ones of BUCKETS columns."""
 
     def __len__(self) -> int:
         return len(self.fields["facts"])
 
-    def __getitem__(self, field: str) -> Floats | sparse.csr_array:
+    def __getitem__(self, field: str) -> Any:
         return self.fields[field]
 
     def fact(self, name: str) -> Floats:
@@ -61,7 +63,7 @@ class Descriptions:
         return Descriptions(self.fields | {"text": self["name"], "definition": empty, "lead": empty, "facts": facts})
 
     def save(self, path: Path) -> None:
-        arrays = {}
+        arrays: dict[str, np.ndarray] = {}
         for name, field in self.fields.items():
             parts = ("data", "indices", "indptr")
             arrays |= {f"{name}.{p}": getattr(field, p) for p in parts} if sparse.issparse(field) else {name: field}

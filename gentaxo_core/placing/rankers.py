@@ -6,14 +6,15 @@ from dataclasses import dataclass
 from typing import Protocol
 
 import numpy as np
+from scipy import sparse
 
 from gentaxo_core.placing.scene import FLOOR, Compared, Scene, best
 from gentaxo_core.ragged import Floats, Ints
 from gentaxo_core.scorer import Scorer
 
-VOTERS = {"blend": 14.0, "name": 20.0, "text": 20.0, "letters": 10.0, "context": 25.0, "definition": 15.0}
+VOTERS = {"blend": 14.0, "name": 20.0, "kin": 16.0, "letters": 10.0, "context": 25.0, "definition": 15.0}
 """The comparisons whose nearest concepts vote for parents, and how much the very nearest count."""
-BLEND = {"name": 0.3, "text": 0.4, "letters": 0.2, "context": 0.6, "definition": 0.3, "head": 0.05, "ending": 0.05}
+BLEND = {"name": 0.2, "kin": 0.5, "letters": 0.2, "context": 0.6, "definition": 0.3, "head": 0.05, "ending": 0.05}
 LEVEL_WEIGHTS = [0.6, 1.0, 0.5, 0.2]
 
 
@@ -50,13 +51,13 @@ class Reranker:
 def retrieve(scene: Scene, compared: Compared, candidates: int) -> tuple[Ints, Floats]:
     """Likely parents (queries, candidates), and their features (queries, candidates, features)."""
     hierarchy = scene.hierarchy
-    blend = sum(np.float32(weight) * compared[name] for name, weight in BLEND.items() if name in compared.names)
+    blend = np.tensordot(np.array([BLEND.get(name, 0) for name in compared.names], np.float32), compared.likeness, 1)
     votes = [
         scene.votes(blend if name == "blend" else compared[name], sharpness)
         for name, sharpness in VOTERS.items()
         if name in ("blend", *compared.names)
     ]
-    support = sum(
+    support: sparse.csr_array = sum(
         np.float32(w) * level for levels in [votes[0], *votes] for w, level in zip(LEVEL_WEIGHTS, levels, strict=True)
     )
     promise = support.sqrt().toarray() + np.exp((compared["taxoexpan"] - 1) * -FLOOR / 2) * 1.5
@@ -75,6 +76,15 @@ def retrieve(scene: Scene, compared: Compared, candidates: int) -> tuple[Ints, F
     ballots = np.array([level[asking, flat] for levels in votes for level in levels])
     child_facts = below.reduce(np.add, scene.known["facts"][below.values].T) / np.maximum(1, below.lengths)
     query_facts = compared.queries["facts"][asking].T
+    ahead = [
+        np.log(1e-3 + table)
+        for table in (
+            promise[asking, flat],
+            below.reduce(np.maximum, promise[asking[below.owners], below.values]),
+            above.reduce(np.maximum, promise[asking[above.owners], above.values]),
+        )
+    ]
+    query_shape, depths = compared.queries["shape"][asking].T, np.log1p(hierarchy.depths[flat])
     columns = [
         own,
         nearest_child,
@@ -82,8 +92,12 @@ def retrieve(scene: Scene, compared: Compared, candidates: int) -> tuple[Ints, F
         above.reduce(np.maximum, compared.at(asking[above.owners], above.values)),
         (relative - relative.max(2, keepdims=True)).reshape(len(relative), -1),
         np.sqrt(ballots),
-        [np.log(1e-3 + promise[asking, flat]), np.log1p(np.tile(np.arange(parents.shape[1]), len(parents)))],
-        [np.log1p(below.lengths), below.lengths == 0, np.log1p(above.lengths), np.log1p(hierarchy.depths[flat])],
+        [*ahead, ahead[0] - ahead[1], ahead[0] - ahead[2]],
+        [np.log1p(np.tile(np.arange(parents.shape[1]), len(parents)))],
+        query_shape,
+        query_shape - scene.known["shape"][flat].T,
+        [np.abs(query_shape[2] - np.log1p(hierarchy.depths[flat] + 1))],
+        [np.log1p(below.lengths), below.lengths == 0, np.log1p(above.lengths), depths],
         [np.log1p(below.reduce(np.add, hierarchy.down.lengths[below.values].astype(np.float32)))],
         query_facts,
         query_facts - scene.known["facts"][flat].T,

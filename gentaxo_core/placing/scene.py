@@ -14,6 +14,7 @@ from gentaxo_core.hierarchy import Hierarchy
 from gentaxo_core.models.taxoexpan import TaxoExpan
 from gentaxo_core.models.training import batches
 from gentaxo_core.placing.descriptions import Descriptions
+from gentaxo_core.placing.geometry import Geometry
 from gentaxo_core.ragged import Floats, Ints
 
 CELLS_PER_CHUNK = 2_500_000
@@ -22,6 +23,9 @@ NEIGHBOURS = 24
 FLOOR = -15.0
 PAIRS = {
     "name": ("name", "name"),
+    "kin": ("kin", "kin"),
+    "under_concept": ("raised", "kin"),
+    "over_concept": ("kin", "raised"),
     "letters": ("letters", "letters"),
     "words": ("words", "words"),
     "holds_concept": ("bag", "shares"),
@@ -31,6 +35,8 @@ PAIRS = {
     "ending": ("ending", "ending"),
     "aliases": ("letters", "aliases"),
     "text": ("text", "text"),
+    "text_to_name": ("text", "name"),
+    "name_to_text": ("name", "text"),
     "definition": ("definition", "definition"),
     "defined_by_concept": ("lead", "shares"),
     "defines_concept": ("shares", "lead"),
@@ -40,13 +46,17 @@ PAIRS = {
     "concept_near": ("shares", "near"),
 }
 """Each comparison is the product of a field of the query and a field of the concept."""
-NEEDS = {"text": "lead", "defined_by_concept": "lead", "near_concept": "near"}
+NEEDS = {
+    "aliases": ["aliases"],
+    "definition": ["text", "text_to_name", "name_to_text", "definition", "defined_by_concept", "defines_concept"],
+    "context": ["context", "beside", "near_concept", "concept_near"],
+}
 
 
 def useful_comparisons(known: Descriptions) -> list[str]:
-    """Those that this taxonomy can teach: some need definitions, synonyms or a corpus."""
-    needed = {name: known[NEEDS.get(name, field)] for name, (_, field) in PAIRS.items()}
-    return [name for name, field in needed.items() if not sparse.issparse(field) or field.nnz]
+    """Those that this taxonomy can teach: some need synonyms, definitions or a corpus."""
+    useless = {name for field, names in NEEDS.items() if not known[field].nnz for name in names}
+    return [name for name in PAIRS if name not in useless]
 
 
 def best(scores: Floats, count: int) -> Ints:
@@ -73,7 +83,9 @@ class Scene:
     def __init__(
         self, hierarchy: Hierarchy, known: Descriptions, taxoexpans: Sequence[TaxoExpan], comparisons: Sequence[str]
     ) -> None:
-        self.hierarchy, self.known, self.comparisons = hierarchy, known, list(comparisons)
+        self.hierarchy, self.comparisons = hierarchy, list(comparisons)
+        self._geometry = Geometry(hierarchy, known["text"])
+        self.known = known = self._shaped(known)
         nets = ego_nets(hierarchy, taxoexpans[0].most_children)
         self._anchors = np.mean([model.anchors(nets, known["text"]) for model in taxoexpans], axis=0)
         fields = {name: known[name] for name in {PAIRS[comparison][1] for comparison in comparisons}}
@@ -83,11 +95,19 @@ class Scene:
         up = hierarchy.up
         self.to_parents = sparse.csr_array((np.ones(len(up.values), np.float32), up.values, up.offsets), (len(up),) * 2)
 
+    def _shaped(self, described: Descriptions) -> Descriptions:
+        return Descriptions(described.fields | self._geometry.fields(described["text"]))
+
     def compare(self, queries: Descriptions) -> Iterator[Compared]:
-        """A chunk of queries at a time. The first comparison is TaxoExpan's log-probability."""
+        """A chunk of queries at a time. The first comparison is TaxoExpan's log-probability.
+
+        The chunks share their memory, so each is valid only until the next is asked for.
+        """
+        cells = (1 + len(self.comparisons)) * len(self.hierarchy)
+        memory = np.empty(cells * min(self.chunk_size, len(queries)), np.float32)
         for rows in batches(np.arange(len(queries)), self.chunk_size):
-            chunk = queries.take(rows)
-            likeness = np.empty((1 + len(self.comparisons), len(chunk), len(self.hierarchy)), np.float32)
+            chunk = self._shaped(queries.take(rows))
+            likeness = memory[: cells * len(chunk)].reshape(-1, len(chunk), len(self.hierarchy))
             matches = torch.from_numpy(chunk["text"]) @ torch.from_numpy(self._anchors).T
             matches[:, self.absent] = -torch.inf
             likeness[0] = (matches.log_softmax(1).clamp(min=FLOOR) - FLOOR).div(-FLOOR).numpy()

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pyarrow as pa
 
+from gentaxo_core.completion.extraction import Phrases
 from gentaxo_core.completion.lexicon import Lexicon
 from gentaxo_core.formats.tables import write_table
 from gentaxo_core.hierarchy import Hierarchy
@@ -30,10 +31,12 @@ class Restatement:
 def restatements(hierarchy: Hierarchy, phrases: pa.Table) -> list[Restatement]:
     """Those that the taxonomy does not list yet, the commonest first."""
     lexicon, found = Lexicon(hierarchy), []
-    for key, text, documents in zip(*phrases.select(["key", "text", "documents"]).to_pydict().values(), strict=True):
-        if key in lexicon.variants and name_key(text) not in lexicon.exact:
-            concept = hierarchy.concepts[lexicon.variants[key]]
-            found.append(Restatement(text, concept, _kind(text, concept), int(documents)))
+    columns = phrases.select(["key", "text", "documents"]).to_pydict().values()
+    for node, key, text, documents in zip(Phrases(phrases).restated(lexicon), *columns, strict=True):
+        if node is not None and name_key(text) not in lexicon.exact:
+            concept = hierarchy.concepts[node]
+            kind = _kind(text, concept) if key in lexicon.variants else "abbreviation"
+            found.append(Restatement(text, concept, kind, int(documents)))
     return sorted(found, key=lambda restatement: -restatement.documents)
 
 

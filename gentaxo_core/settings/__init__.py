@@ -13,6 +13,7 @@ from pydantic_core import ErrorDetails
 
 from gentaxo_core.errors import InputError, SettingsError
 from gentaxo_core.settings.completion import (
+    BacktestSettings,
     CandidateSettings,
     LoopSettings,
     MiningSettings,
@@ -86,6 +87,7 @@ class Settings(Section):
     placer: PlacerSettings = PlacerSettings()
     candidates: CandidateSettings = CandidateSettings()
     loop: LoopSettings = LoopSettings()
+    backtest: BacktestSettings = BacktestSettings()
 
 
 def flatten(values: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:

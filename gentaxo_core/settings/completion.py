@@ -61,3 +61,10 @@ class LoopSettings(Section):
     """The most proposals of a run."""
     missing_share: NonNegativeFloat | None = None
     """Missing concepts, besides the given ones, for each existing one. By default it is estimated."""
+
+
+class BacktestSettings(Section):
+    share: Annotated[float, Field(gt=0, lt=1)] = 0.2
+    """The share of the concepts that a backtest holds out, when it has no later release."""
+    offer: Literal["found", "all", "nothing"] = "found"
+    """The missing names that a backtest hands in: those that the corpus has word for word, all, or none."""

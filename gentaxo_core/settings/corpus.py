@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import Literal, Self
 
-from pydantic import ConfigDict, field_validator, model_validator
+from pydantic import ConfigDict, model_validator
 
-from gentaxo_core.settings.section import Section
+from gentaxo_core.settings.section import Encoding, Section
 
 CorpusFormat = Literal["parquet", "pubmed-xml", "json", "medline", "ris", "wos", "table", "text"]
 
@@ -22,7 +22,7 @@ class CorpusSettings(Section):
     """Keep documents that have no year when `since` or `until` is set."""
     format: CorpusFormat | None = None
     """Read every corpus file as this format, whatever it looks like."""
-    encoding: str = ""
+    encoding: Encoding = ""
     """The encoding of text files, where it is neither Unicode nor Windows-1252."""
     sheet: str = ""
     """The worksheet to read, where several could be meant."""
@@ -40,15 +40,6 @@ class CorpusSettings(Section):
     """The column or JSON key of the PubMed id."""
     doi_column: str | None = None
     """The column or JSON key of the DOI."""
-
-    @field_validator("encoding")
-    @classmethod
-    def _known_encoding(cls, name: str) -> str:
-        try:
-            "a".encode(name or "utf-8")
-        except LookupError as error:
-            raise ValueError(f"{name!r} is not a text encoding") from error
-        return name
 
     @model_validator(mode="after")
     def _years_in_order(self) -> Self:

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import Literal
 
-from pydantic import Field, field_validator
+from pydantic import Field
 
-from gentaxo_core.settings.section import Section
+from gentaxo_core.settings.section import Encoding, Section
 
 
 class TaxonomySettings(Section):
@@ -18,7 +18,7 @@ class TaxonomySettings(Section):
     """New ids are this prefix and a number. Without it they follow the file's own pattern."""
     base_iri: str = Field(default="https://example.org/taxonomy/", pattern=r'^[a-z]+:[^\s|<>"{}\\^`]+$')
     """What goes before a plain id where a format needs an IRI."""
-    encoding: str = ""
+    encoding: Encoding = ""
     """The encoding of a text file that is neither Unicode nor Windows-1252."""
     sheet: str = ""
     """The sheet to read, in a workbook with several tables."""
@@ -36,12 +36,3 @@ class TaxonomySettings(Section):
     """What stands between the parents, or the synonyms, in one cell."""
     path_separator: str = Field(default=">", pattern=r"\S")
     """What stands between the names of a path."""
-
-    @field_validator("encoding")
-    @classmethod
-    def _known_encoding(cls, name: str) -> str:
-        try:
-            "a".encode(name or "utf-8")
-        except LookupError as error:
-            raise ValueError(f"{name!r} is not a text encoding; try one such as cp1251 or shift_jis") from error
-        return name

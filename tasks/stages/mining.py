@@ -8,6 +8,7 @@ import pyarrow.parquet as pq
 from gentaxo_core.settings.completion import MiningSettings, PhraseSettings
 from tasks.stage import Workspace, stage
 from tasks.stages.reading import CorpusText, load_hierarchy
+from warehouse.abbreviations import find_abbreviations
 from warehouse.mentions import load_mentions, sample_mentions
 from warehouse.phrases import count_phrases
 from warehouse.store import Outcome, Result
@@ -37,6 +38,7 @@ def mine_sentences(work: Workspace, taxonomy: Result, text: CorpusText, settings
 def mine_phrases(work: Workspace, text: CorpusText, settings: PhraseSettings) -> Outcome:
     from gentaxo_core.completion.extraction import Phrases
 
-    table = Phrases.folded(count_phrases(text.open(work.store), settings)).table
+    opened = text.open(work.store)
+    table = Phrases.folded(count_phrases(opened, settings), find_abbreviations(opened)).table
     pq.write_table(table, work.folder / PHRASES, compression="zstd")
     return Outcome(figures={"phrases": len(table)})

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING
@@ -10,6 +11,7 @@ from safetensors.numpy import load_file, save_file
 
 from gentaxo_core.passages import no_passages
 from gentaxo_core.settings.completion import MiningSettings, PlacerSettings
+from gentaxo_core.taxonomy import Concept
 from tasks.stage import Workspace, stage
 from tasks.stages.mining import PASSAGES, read_parquet
 from tasks.stages.reading import CorpusText, load_hierarchy
@@ -21,6 +23,7 @@ if TYPE_CHECKING:
     from gentaxo_core.completion.assessment import Assessor
     from gentaxo_core.placing.descriptions import Descriptions
 
+PARENTS_WITH_CHILDREN = 5
 DESCRIPTIONS, RARITY = "descriptions.safetensors", "rarity.safetensors"
 
 
@@ -81,3 +84,15 @@ class Placing:
             Placer.load(self.placer.folder),
             load_taxoexpans(self.taxoexpan.folder, self.device),
         )
+
+    def pairs(
+        self, store: Store, vectors: Result, concepts: Sequence[Concept], top: int
+    ) -> list[list[tuple[Concept, Concept, float]]]:
+        """Each concept's best (parent, child, chance). A leaf's child has an empty id and name."""
+        from gentaxo_core.placing.children import LEAF
+
+        hierarchy, assessor = load_hierarchy(self.held_out.taxonomy), self.assessor(store, vectors)
+        known, queries = load_descriptions(self.described), assessor.describe(concepts)
+        placements = assessor.placer.place(hierarchy, known, assessor.taxoexpans, queries, top, PARENTS_WITH_CHILDREN)
+        named = dict(enumerate(hierarchy.concepts)) | {LEAF: Concept("", "")}
+        return [[(named[p], named[c], chance) for p, c, chance in placed.pairs()[:top]] for placed in placements]

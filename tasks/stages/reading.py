@@ -41,26 +41,35 @@ class CorpusText:
 @stage(version=1)
 def read_taxonomy(work: Workspace, file: InputFile, settings: TaxonomySettings) -> Outcome:
     taxonomy = formats.read_taxonomy(file.path, settings)
-    concepts = tuple(sorted(taxonomy.concepts, key=lambda concept: concept.id))
-    (work.folder / "taxonomy.json").write_bytes(TAXONOMY.dump_json(replace(taxonomy, concepts=concepts, notes=())))
-    figures = {
-        "concepts": len(concepts),
-        "roots": sum(not concept.parents for concept in concepts),
-        "edges": sum(len(concept.parents) for concept in concepts),
-    }
-    return Outcome(figures=figures, notes=[f"{file.path}: {note}" for note in taxonomy.notes])
+    notes = [f"{file.path}: {note}" for note in taxonomy.notes]
+    return Outcome(figures=save_taxonomy(taxonomy, work.folder), notes=notes)
 
 
 @stage(version=1)
 def read_given(work: Workspace, file: InputFile) -> Outcome:
-    concepts = read_concepts(file.path)
-    (work.folder / "concepts.json").write_bytes(CONCEPTS.dump_json(concepts))
-    return Outcome(figures={"given": len(concepts)})
+    return save_given(read_concepts(file.path), work.folder)
 
 
 @stage(version=ingest.INGEST_VERSION)
 def ingest_corpus(work: Workspace, sources: list[Source], settings: CorpusSettings) -> Outcome:
     return ingest.ingest(sources, settings, work.store, work.folder)
+
+
+def save_taxonomy(taxonomy: Taxonomy, folder: Path) -> dict[str, float]:
+    """In the order of ids, so that reordering the user's rows retrains nothing."""
+    concepts = tuple(sorted(taxonomy.concepts, key=lambda concept: concept.id))
+    (folder / "taxonomy.json").write_bytes(TAXONOMY.dump_json(replace(taxonomy, concepts=concepts, notes=())))
+    return {
+        "concepts": len(concepts),
+        "roots": sum(not concept.parents for concept in concepts),
+        "edges": sum(len(concept.parents) for concept in concepts),
+    }
+
+
+def save_given(concepts: list[Concept], folder: Path) -> Outcome:
+    unplaced = [Concept(concept.id, concept.name, definition=concept.definition) for concept in concepts]
+    (folder / "concepts.json").write_bytes(CONCEPTS.dump_json(unplaced))
+    return Outcome(figures={"given": len(concepts)})
 
 
 def load_taxonomy(result: Result) -> Taxonomy:

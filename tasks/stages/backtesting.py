@@ -1,0 +1,62 @@
+"""The stages that a backtest puts before and after a refresh."""
+
+from __future__ import annotations
+
+import json
+
+from pydantic import TypeAdapter
+
+from gentaxo_core import backtest
+from gentaxo_core.errors import GenTaxoError
+from gentaxo_core.settings.completion import BacktestSettings
+from tasks.stage import Workspace, stage
+from tasks.stages.completing import load_state
+from tasks.stages.placing import Placing
+from tasks.stages.reading import CorpusText, load_hierarchy, load_taxonomy, save_given, save_taxonomy
+from warehouse.mentions import find_passages
+from warehouse.store import Outcome, Result
+
+MISSING = TypeAdapter(list[backtest.Missing])
+RANKED_PAIRS = 50
+
+
+def _load_missing(split: Result) -> list[backtest.Missing]:
+    return MISSING.validate_json((split.folder / "missing.json").read_bytes())
+
+
+@stage(version=1)
+def split_taxonomy(work: Workspace, taxonomy: Result, later: Result | None, share: float, seed: int) -> Outcome:
+    """The result stands in for the taxonomy in every later stage."""
+    if later:
+        existing, missing = load_taxonomy(taxonomy), backtest.added_by(load_hierarchy(later), load_hierarchy(taxonomy))
+    else:
+        existing, missing = backtest.hold_out(load_hierarchy(taxonomy), share, seed)
+    if not missing:
+        raise GenTaxoError("the later release adds no concept under those of the earlier one; are their ids the same?")
+    (work.folder / "missing.json").write_bytes(MISSING.dump_json(missing))
+    return Outcome(figures=save_taxonomy(existing, work.folder) | {"missing": len(missing)})
+
+
+@stage(version=1)
+def offer_names(work: Workspace, split: Result, text: CorpusText | None, settings: BacktestSettings) -> Outcome:
+    concepts = [truth.concept for truth in _load_missing(split)] if settings.offer != "nothing" else []
+    if settings.offer == "found" and text:
+        passages = find_passages(text.open(work.store), 1, 0, concepts)
+        concepts = [concepts[row] for row in passages.filter(passages["verbatim"])["concept"].to_pylist()]
+    return save_given(concepts, work.folder)
+
+
+@stage(version=1, shown=("*",))
+def score_backtest(work: Workspace, placing: Placing, last_iteration: Result) -> Outcome:
+    from gentaxo_core.publishing.plots import write_plots
+
+    split = placing.held_out.taxonomy
+    missing = _load_missing(split)
+    confidences, right = backtest.judge_proposals(load_hierarchy(split), load_state(last_iteration), missing)
+    placed = placing.pairs(work.store, last_iteration, [truth.concept for truth in missing], RANKED_PAIRS)
+    answers = [[(parent.id, child.id) for parent, child, _ in pairs] for pairs in placed]
+    figures = {"missing": len(missing)} | backtest.completion_figures(confidences, right, len(missing))
+    figures |= backtest.placing_figures(answers, missing)
+    write_plots(work.folder, confidences, right)
+    (work.folder / "figures.json").write_text(json.dumps(figures, indent=1), encoding="utf-8")
+    return Outcome(figures=figures)

@@ -1,0 +1,72 @@
+"""Shared parts: the shipped example, a tiny seeded text encoder, and settings that train in a moment."""
+
+import os
+from importlib.resources import files
+from pathlib import Path
+
+import pytest
+from hypothesis import settings as hypothesis_settings
+
+from gentaxo_core.hierarchy import Hierarchy
+from gentaxo_core.taxonomy import Concept, Taxonomy
+
+os.environ["HF_HUB_OFFLINE"] = "1"
+for variable in ("PREFECT_API_URL", "MLFLOW_TRACKING_URI", "GENTAXO_HOME"):
+    os.environ.pop(variable, None)
+hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=100)
+hypothesis_settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def example():
+    return Path(str(files("flows") / "example"))
+
+
+@pytest.fixture(scope="session")
+def food(example):
+    from gentaxo_core.formats import read_taxonomy
+    from gentaxo_core.settings.taxonomy import TaxonomySettings
+
+    return Hierarchy.of(read_taxonomy(example / "taxonomy.tsv", TaxonomySettings()))
+
+
+@pytest.fixture(scope="session")
+def hierarchy_of():
+    """Build a hierarchy from {name: parents}, where each name is also the id."""
+
+    def build(parents):
+        return Hierarchy.of(Taxonomy(tuple(Concept(name, name, tuple(above)) for name, above in parents.items())))
+
+    return build
+
+
+@pytest.fixture(scope="session")
+def tiny_encoder(tmp_path_factory, example):
+    import torch
+    from transformers import BertConfig, BertModel, BertTokenizer
+
+    from gentaxo_core.names import tokens
+
+    text = " ".join(path.read_text(encoding="utf-8") for path in sorted(example.glob("*.tsv")))
+    words = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *sorted(set(tokens(text)))]
+    folder = tmp_path_factory.mktemp("encoder")
+    BertTokenizer(vocab={word: number for number, word in enumerate(words)}).save_pretrained(folder)
+    torch.manual_seed(0)
+    sizes = {"hidden_size": 32, "num_hidden_layers": 1, "num_attention_heads": 2, "intermediate_size": 32}
+    BertModel(BertConfig(vocab_size=len(words), **sizes)).save_pretrained(folder)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def quick(tiny_encoder):
+    """Overrides of the default settings."""
+    return {
+        "vectors.model": str(tiny_encoder),
+        "device": "cpu",
+        "encoder.width": 32,
+        "generator.epochs": 6,
+        "generator.learning_rate": 0.02,
+        "taxoexpan.epochs": 4,
+        "placer.examples": 100,
+        "placer.rounds": 20,
+    }

@@ -1,0 +1,25 @@
+import pytest
+
+from gentaxo_core.completion.conventions import Conventions
+
+HEADINGS = ["Pneumonia, Viral", "Pneumonia, Bacterial", "Heart Diseases", "Quality of Life", "DNA Repair", "Lung"]
+
+
+@pytest.mark.parametrize(
+    ("phrase", "usually_plural", "name"),
+    [
+        ("necrotizing pneumonia", False, "Pneumonia, Necrotizing"),
+        ("kidney disease", False, "Kidney Diseases"),
+        ("dna probe", True, "DNA Probes"),
+        ("mRNA vaccines", False, "mRNA Vaccine"),
+        ("Crohn's colitis", False, "Crohn's Colitis"),
+        ("length of stay", False, "Length of Stay"),
+    ],
+)
+def test_a_phrase_takes_the_habits_of_headings(phrase, usually_plural, name):
+    assert Conventions(HEADINGS).written(phrase, usually_plural) == name
+
+
+def test_lower_case_and_sentence_case_taxonomies_stay_so():
+    assert Conventions(["olive oil", "bread"]).cased("Rice Vinegar") == "rice vinegar"
+    assert Conventions(["Olive oil", "Sourdough bread"]).cased("rice vinegar") == "Rice vinegar"
