@@ -174,18 +174,28 @@ class Pipeline:
 
     def complete(self, given: Result | None) -> Result:
         """Iterate until nothing is added or `max_iter` is reached, and give the last iteration."""
-        latest = self.iterate(1, None, given)
+        estimated = self.run(
+            completing.estimate_missing(
+                taxonomy=self.taxonomy,
+                rehearsed=self.rehearsed,
+                given=given,
+                text=self.text,
+                share=self.settings.loop.missing_share,
+            )
+        )
+        latest = self.iterate(1, None, given, estimated)
         for number in range(2, self.settings.loop.max_iter + 1):
             if not latest.figures["inserted"]:
                 break
-            latest = self.iterate(number, latest, given)
+            latest = self.iterate(number, latest, given, estimated)
         return latest
 
-    def iterate(self, number: int, previous: Result | None, given: Result | None) -> Result:
+    def iterate(self, number: int, previous: Result | None, given: Result | None, estimated: Result) -> Result:
         call = completing.iteration(
             generating=self.generating,
             placing=self.placing,
             rehearsed=self.rehearsed,
+            estimated=estimated,
             ranked=self.ranked,
             given=given,
             previous=previous,

@@ -8,9 +8,10 @@ from functools import lru_cache
 
 _TOKEN = re.compile(r"[^\s!-/:-@\[-`{-~]+|\S")
 _LISTING = re.compile(r"\b(and|or)\b|&", re.IGNORECASE)
-_BRITISH = [
+_SPELLINGS = [
     (re.compile(pattern), american)
     for pattern, american in [
+        (r"(?<=\w\w[aeoy])sis\b", "se"),  # What `singular` makes of "mycoses".
         (r"(?<=\w)[ao]e(?=\w\w)|\boe", "e"),
         (r"(?<=\w{3})our(?=(al|s)?\b)", "or"),
         (r"(?<=\w{3}[iy])s(?=(e|ed|er|ing|ation)\b)", "z"),
@@ -18,6 +19,8 @@ _BRITISH = [
         (r"(?<=\w\w[tb])re\b", "er"),
     ]
 ]
+_GREEK = {code: unicodedata.name(chr(code)).split()[-1].lower() for code in range(ord("α"), ord("ω") + 1)}
+_GREEK[ord("λ")] = "lambda"
 
 
 class _Folding(dict[int, str]):
@@ -82,13 +85,17 @@ def stems(name: str) -> list[str]:
 
 
 def variant_key(name: str) -> str:
-    """Equal also across inversion, number, spacing and British spelling. "Home Nursing" is not "Nursing Homes"."""
+    """Equal also across inversion, number, spacing, Greek letters and British spelling.
+
+    "Home Nursing" is not "Nursing Homes".
+    """
     return "".join(map(_american, stems(name)))
 
 
 @lru_cache(maxsize=1 << 18)
 def _american(word: str) -> str:
-    for pattern, american in _BRITISH:
+    word = word.translate(_GREEK)
+    for pattern, american in _SPELLINGS:
         word = pattern.sub(american, word)
     return word
 

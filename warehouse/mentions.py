@@ -16,7 +16,7 @@ from ahocorasick_rs import AhoCorasick
 from gentaxo_core.files import atomic_file
 from gentaxo_core.names import name_key, written_forms
 from gentaxo_core.passages import SCHEMA
-from gentaxo_core.ragged import Ragged
+from gentaxo_core.ragged import Flags, Ragged
 from gentaxo_core.taxonomy import Concept
 from warehouse.text import Text, query
 
@@ -81,6 +81,12 @@ def find_passages(text: Text, most: int, seed: int, concepts: Sequence[Concept])
     with text.connect() as connection:
         load_mentions(connection, text, concepts)
         return sample_mentions(connection, most, seed)
+
+
+def find_verbatim(text: Text, concepts: Sequence[Concept]) -> Flags:
+    """Whether the corpus has each name word for word."""
+    passages = find_passages(text, 1, 0, concepts)
+    return np.isin(np.arange(len(concepts)), passages.filter(passages["verbatim"])["concept"].to_numpy())
 
 
 def export_mentions(text: Text, mentions: Path, concepts: Sequence[Concept], target: Path) -> None:

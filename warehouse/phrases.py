@@ -22,9 +22,12 @@ MARGIN = "    "
 
 
 def count_phrases(text: Text, settings: PhraseSettings) -> pa.Table:
-    """One row for each phrase, singular and plural together: its `text`, its counts, and the shares of its uses."""
+    """One row for each phrase, singular and plural together: its `text`, its counts, and the shares of its uses.
+
+    Years are left out. Existing concepts are older than missing ones, so a model would learn to shun new phrases.
+    """
     with text.connect() as connection:
-        columns = ["shard", "line", "row", "number", "year", "text", "folded"]
+        columns = ["shard", "line", "row", "number", "text", "folded"]
         connection.execute(query("phrase_counts"))
         for sentences in text.shards(connection, columns, "Counting phrases"):
             connection.register("uses", pa.concat_tables(_uses(sentences, settings.max_words)))
@@ -69,7 +72,7 @@ def _uses(sentences: pa.Table, max_words: int) -> Iterator[pa.Table]:
         left, right = first[whole], first[whole] + extra
         end, inside = starts[right] + lengths[right], ~is_title[left] & (place[left] > 0)
         yield pa.table(
-            {name: sentences[name].take(sentence[left]) for name in ("shard", "line", "row", "year")}
+            {name: sentences[name].take(sentence[left]) for name in ("shard", "line", "row")}
             | {
                 "key": keys[whole],
                 "start": in_sentence[left],

@@ -6,7 +6,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
-from gentaxo_core.names import name_key, natural_order, plural, singular, stems
+from gentaxo_core.names import natural_order, plural, singular, stems
 
 _WORD = re.compile(r"(?<!['’])\b[^\W_]+")
 
@@ -16,7 +16,6 @@ class Conventions:
         spellings: dict[str, Counter[str]] = defaultdict(Counter)
         first: Counter[bool] = Counter()
         later: Counter[bool] = Counter()
-        self._heads: dict[str, Counter[str]] = defaultdict(Counter)
         self._inversions: Counter[tuple[str, ...]] = Counter()
         for name in names:
             for place, word in enumerate(_WORD.findall(name)):
@@ -25,7 +24,6 @@ class Conventions:
                 if len(word) > 3 and word[1:].islower():
                     (later if place else first)[word[0].isupper()] += 1
             words = stems(name)
-            self._heads[words[-1]][name_key(natural_order(name)).rpartition(" ")[2]] += 1
             if natural_order(name) != name:
                 self._inversions[tuple(stems(name.partition(", ")[0]))] += 1
             else:
@@ -46,15 +44,13 @@ class Conventions:
 
         return _WORD.sub(spell, name)
 
-    def written(self, phrase: str, usually_plural: bool) -> str:
-        """A corpus phrase as this taxonomy would name it. Names with the same head decide, if there are any."""
+    def written(self, phrase: str, in_plural: bool) -> str:
+        """A corpus phrase as this taxonomy would name it. Names with the same head decide whether it is inverted."""
         *front, last = phrase.split()
         stem, _, head = last.rpartition("-")
         base = singular(head.lower())
-        if base in self._heads and head[1:].islower():
-            head = self._heads[base].most_common(1)[0][0]
-        elif head[1:].islower() and head.isalpha() and usually_plural != (base != head.lower()):
-            head = head[0] + (plural(base) if usually_plural else base)[1:]
+        if head[1:].islower() and head.isalpha() and in_plural != (base != head.lower()):
+            head = head[0] + (plural(base) if in_plural else base)[1:]
         words = [*front, f"{stem}-{head}" if stem else head]
         for start in range(1, len(words)):
             if votes := self._inversions[tuple(stems(lead := " ".join(words[start:])))]:

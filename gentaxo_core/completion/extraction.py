@@ -15,15 +15,14 @@ from gentaxo_core.completion.conventions import Conventions
 from gentaxo_core.completion.lexicon import Lexicon
 from gentaxo_core.completion.records import Candidate
 from gentaxo_core.hierarchy import Hierarchy
-from gentaxo_core.names import is_abbreviation, natural_order, singular, stems, variant_key
-from gentaxo_core.ragged import Floats, Ints
+from gentaxo_core.names import is_abbreviation, name_key, natural_order, singular, stems, variant_key
+from gentaxo_core.ragged import Flags, Floats, Ints
 from gentaxo_core.scorer import Rows, Scorer
 
 PER_CONCEPT = 3
 PARTS = 4
 OTHERS_PER_PART = 40_000
 ROUNDS = 200
-PLURAL_BINS = [0.001, 0.05, 0.15, 0.3, 0.5, 0.8]
 COUNTS = ("documents", "repeats")
 
 
@@ -69,8 +68,6 @@ class Phrases:
         """(phrases + 1, features). The last row is for a name that is no phrase."""
         columns = {name: self.table[name].to_numpy().astype(np.float32) for name in self.table.column_names[4:]}
         columns |= {name: np.log1p(columns[name]) for name in COUNTS}
-        dated = columns["year"][~np.isnan(columns["year"])]
-        columns["year"] = np.nan_to_num(columns["year"] - (dated.mean() if len(dated) else 0))
         return np.pad(np.stack(list(columns.values()), axis=1), [(0, 1), (0, 0)])
 
     def rows(self, keys: Sequence[str]) -> Ints:
@@ -104,15 +101,24 @@ class Phrases:
         new = (row for row in order if restated[row] is None and not has_long[row] and lexicon.is_new(keys[row]))
         chosen = list(new)[: min(most, PER_CONCEPT * len(hierarchy))]
 
-        # How plural a phrase must be in the corpus before this taxonomy names it in the plural.
-        bins = np.digitize(self.table["plural"].to_numpy(), PLURAL_BINS)
-        names = [natural_order(name).lower() for name in hierarchy.member_names]
-        votes = np.where(np.arange(len(PLURAL_BINS) + 1) == len(PLURAL_BINS), 0.5, -0.5)
-        for name, row in zip(names, self.rows([variant_key(name) for name in names]), strict=True):
-            if row >= 0:
-                votes[bins[row]] += 1 if singular(name) != name else -1
-        conventions = Conventions(hierarchy.member_names)
-        return [Candidate(conventions.written(texts[row], votes[bins[row]] > 0), "extracted") for row in chosen]
+        plurals, conventions = self._plurals(hierarchy.member_names, chosen), Conventions(hierarchy.member_names)
+        pairs = zip(chosen, plurals, strict=True)
+        return [Candidate(conventions.written(texts[row], in_plural), "extracted") for row, in_plural in pairs]
+
+    def _plurals(self, names: list[str], chosen: list[int]) -> Flags:
+        """Whether this taxonomy would put each phrase in the plural, by its use and by the names that end alike."""
+        is_plural = np.array([singular(name) != name for name in map(name_key, map(natural_order, names))])
+        rows = np.concatenate([self.rows([variant_key(name) for name in names]), chosen]).astype(int)
+        words = [stems(text) for text in (*names, *self.table["text"].take(rows[len(names) :]).to_pylist())]
+        share = self.numbers[rows, self.table.column_names[4:].index("plural")]
+        columns = [share, np.sqrt(share), share == 0, share == 1, np.array([len(name) > 1 for name in words])]
+        votes = np.pad([is_plural, ~is_plural], [(0, 0), (0, len(chosen))])
+        for piece in (1, 3, 4, 5):
+            alike = np.unique([_pieces(name)[piece] or "-" for name in words], return_inverse=True)[1]
+            ayes, noes = (np.bincount(alike, side)[alike] - side for side in votes)
+            columns += [np.log((ayes + 0.5) / (noes + 0.5)), ayes + noes == 0]
+        features, found = np.stack(columns, axis=1, dtype=np.float32), np.flatnonzero(rows[: len(names)] >= 0)
+        return Scorer.fit((features[found], is_plural[found]))(features[len(names) :]) > 0
 
 
 def _pieces(words: list[str]) -> tuple[str, ...]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from itertools import compress
 
 from pydantic import TypeAdapter
 
@@ -13,7 +14,7 @@ from tasks.stage import Workspace, stage
 from tasks.stages.completing import load_state
 from tasks.stages.placing import Placing
 from tasks.stages.reading import CorpusText, load_hierarchy, load_taxonomy, save_given, save_taxonomy
-from warehouse.mentions import find_passages
+from warehouse.mentions import find_verbatim
 from warehouse.store import Outcome, Result
 
 MISSING = TypeAdapter(list[backtest.Missing])
@@ -41,8 +42,7 @@ def split_taxonomy(work: Workspace, taxonomy: Result, later: Result | None, shar
 def offer_names(work: Workspace, split: Result, text: CorpusText | None, settings: BacktestSettings) -> Outcome:
     concepts = [truth.concept for truth in _load_missing(split)] if settings.offer != "nothing" else []
     if settings.offer == "found" and text:
-        passages = find_passages(text.open(work.store), 1, 0, concepts)
-        concepts = [concepts[row] for row in passages.filter(passages["verbatim"])["concept"].to_pylist()]
+        concepts = list(compress(concepts, find_verbatim(text.open(work.store), concepts)))
     return save_given(concepts, work.folder)
 
 

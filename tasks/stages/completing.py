@@ -7,11 +7,13 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
+import numpy as np
 import pyarrow.parquet as pq
 from pydantic import TypeAdapter
 
 from gentaxo_core.completion.conventions import Conventions
 from gentaxo_core.completion.lexicon import Lexicon
+from gentaxo_core.completion.outlook import Outlook
 from gentaxo_core.completion.records import Assessment, Candidate, State
 from gentaxo_core.hierarchy import Hierarchy
 from gentaxo_core.names import variant_key
@@ -19,14 +21,15 @@ from gentaxo_core.settings.completion import CandidateSettings, LoopSettings
 from tasks.stage import Workspace, stage
 from tasks.stages.mining import PHRASES, read_parquet
 from tasks.stages.placing import Placing, load_descriptions
-from tasks.stages.reading import load_given, load_hierarchy, load_taxonomy
+from tasks.stages.reading import CorpusText, load_given, load_hierarchy, load_taxonomy
 from tasks.stages.training import HeldOut
+from warehouse.mentions import find_verbatim
 from warehouse.store import Outcome, Result
 
 if TYPE_CHECKING:
     from gentaxo_core.placing.descriptions import Descriptions
 
-STATE = TypeAdapter(State)
+STATE, OUTLOOK = TypeAdapter(State), TypeAdapter(Outlook)
 
 
 @dataclass(frozen=True)
@@ -74,13 +77,34 @@ def rehearse(
     lexicon = Lexicon(fold.reduced, load_taxonomy(placing.held_out.taxonomy).retired_names)
     extracted = phrases.candidates(fold.reduced, lexicon, generating.settings.max_extracted) if phrases else []
     candidates = pool(extracted, generating.candidates(fold.reduced, known, lexicon, fold.reduced.members))
-    judge = Judge.fit(fold, assessor.assess(fold.reduced, known, candidates), placing.held_out.seed)
+    assessments = assessor.assess(fold.reduced, known, candidates)
+    judge = Judge.fit(fold, assessments, known.fact("verbatim") > 0, placing.held_out.seed)
     judge.save(work.folder)
     assessor.describer.vectors.save(work.folder)
-    held = judge.rehearsal["held"].to_pylist()
+    held = judge.rehearsal.held
     found = Counter(candidate.origin for candidate, is_held in zip(candidates, held, strict=True) if is_held)
     recalls = {f"{origin}_recall": found[origin] / len(fold.held) for origin in ("extracted", "generated")}
     return Outcome(figures={"held_out": len(fold.held), "candidates": len(candidates), **recalls})
+
+
+@stage(version=1, shown=("*",))
+def estimate_missing(
+    work: Workspace,
+    taxonomy: Result,
+    rehearsed: Result,
+    given: Result | None,
+    text: CorpusText | None,
+    share: float | None,
+) -> Outcome:
+    from gentaxo_core.completion.judge import Judge
+
+    lexicon = Lexicon(load_hierarchy(taxonomy))
+    offered = list({key: c for c in load_given(given) if lexicon.is_new(key := variant_key(c.name))}.values())
+    verbatim = find_verbatim(text.open(work.store), offered) if text else np.zeros(len(offered), bool)
+    missing = None if share is None else share * taxonomy.figures["concepts"]
+    outlook = Judge.load(rehearsed.folder).rehearsal.outlook(verbatim, missing)
+    (work.folder / "outlook.json").write_bytes(OUTLOOK.dump_json(outlook))
+    return Outcome(figures={"missing_besides_given": outlook.expected})
 
 
 @stage(version=1)
@@ -90,6 +114,7 @@ def iteration(
     generating: Generating,
     ranked: Result | None,
     rehearsed: Result,
+    estimated: Result,
     given: Result | None,
     previous: Result | None,
     settings: LoopSettings,
@@ -103,8 +128,7 @@ def iteration(
     phrases = Phrases(read_parquet(ranked, PHRASES)) if ranked else None
     assessor = replace(placing.assessor(work.store, previous or rehearsed), phrases=phrases)
     offered = [Candidate(concept.name, "given", concept.definition) for concept in load_given(given)]
-    missing = None if settings.missing_share is None else settings.missing_share * len(start)
-    outlook = judge.outlook({variant_key(c.name) for c in offered}, int(rehearsed.figures["held_out"]), missing)
+    outlook = OUTLOOK.validate_json((estimated.folder / "outlook.json").read_bytes())
     if previous:
         state = load_state(previous)
     else:

@@ -2,8 +2,7 @@
 WITH totals AS (
     SELECT key, min({'kind': example >> 61, 'shard': shard, 'place': example}) AS sample,
            sum(documents)::FLOAT AS documents, (sum(uses) / sum(documents))::FLOAT AS repeats,
-           (sum(years) / nullif(sum(dated), 0))::FLOAT AS year,
-           (sum(COLUMNS(* EXCLUDE (key, shard, example, documents, uses, dated, years))) / sum(uses))::FLOAT
+           (sum(COLUMNS(* EXCLUDE (key, shard, example, documents, uses))) / sum(uses))::FLOAT
     FROM phrase_counts GROUP BY key
     HAVING sum(documents) >= $min_documents AND sum(opens) > 0 AND sum(closes) > 0
 )

@@ -6,18 +6,18 @@ HEADINGS = ["Pneumonia, Viral", "Pneumonia, Bacterial", "Heart Diseases", "Quali
 
 
 @pytest.mark.parametrize(
-    ("phrase", "usually_plural", "name"),
+    ("phrase", "in_plural", "name"),
     [
         ("necrotizing pneumonia", False, "Pneumonia, Necrotizing"),
-        ("kidney disease", False, "Kidney Diseases"),
+        ("kidney disease", True, "Kidney Diseases"),
         ("dna probe", True, "DNA Probes"),
         ("mRNA vaccines", False, "mRNA Vaccine"),
         ("Crohn's colitis", False, "Crohn's Colitis"),
         ("length of stay", False, "Length of Stay"),
     ],
 )
-def test_a_phrase_takes_the_habits_of_headings(phrase, usually_plural, name):
-    assert Conventions(HEADINGS).written(phrase, usually_plural) == name
+def test_a_phrase_takes_the_habits_of_headings(phrase, in_plural, name):
+    assert Conventions(HEADINGS).written(phrase, in_plural) == name
 
 
 def test_lower_case_and_sentence_case_taxonomies_stay_so():
