@@ -39,6 +39,8 @@ def test_natural_order(name, natural):
         ("Sulfasalazine", "sulphasalazine"),
         ("Health Care", "healthcare"),
         ("Tumors", "tumour"),
+        ("Mycoses", "mycosis"),
+        ("beta-Lactamases", "β-lactamase"),
     ],
 )
 def test_variants_share_a_key(first, second):
