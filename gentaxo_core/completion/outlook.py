@@ -19,7 +19,8 @@ PURITY = 0.7
 HALF_TRAINED = 20
 """A judge that learned from this many held-out candidates is taken to reach half of PURITY."""
 FEWEST_CONVINCING = 20
-LEAST_RATIO = 0.15
+LEAST_RATIO, MOST_RATIO = 0.15, 4.0
+"""Past the second, a judge that finds few held-out concepts is more likely poor than the taxonomy so empty."""
 SUREST = 0.9
 
 
@@ -80,7 +81,7 @@ class Rehearsal:
         share = (np.cumsum(self.held[np.argsort(-self.scores, kind="stable")]) + 1) / (read + 2)
         # The highest share of held-out concepts that any top of the list shows, less its standard error.
         highest = (share - np.sqrt(share * (1 - share) / (read + 2)))[min(FEWEST_CONVINCING, len(read)) - 1 :].max()
-        return PURITY * found / (found + HALF_TRAINED) / highest - 1
+        return min(MOST_RATIO, PURITY * found / (found + HALF_TRAINED) / highest - 1)
 
     def _stratum(self, rows: Flags, given: float, missing: float) -> Stratum:
         from scipy.optimize import minimize

@@ -13,8 +13,10 @@ from scipy.special import expit, log_softmax
 
 from gentaxo_core.hierarchy import Hierarchy, Position
 from gentaxo_core.models.taxoexpan import TaxoExpan
+from gentaxo_core.models.training import save_weights
 from gentaxo_core.placing.children import LEAF, child_options
 from gentaxo_core.placing.descriptions import Descriptions
+from gentaxo_core.placing.network import RankingNetwork
 from gentaxo_core.placing.rankers import Ranker, Ranking, Reranker, rank_by_taxoexpan
 from gentaxo_core.placing.scene import Scene, best
 from gentaxo_core.progress import progress
@@ -23,7 +25,8 @@ from gentaxo_core.scorer import Scorer
 
 SECOND_PARENT_CHANCE = 0.45
 CHILD_CHANCE = 0.4
-SCORERS = ("calibration", "reranker", "child_picker")
+SCORERS = ("calibration", "child_picker")
+NETWORK = "reranker.safetensors"
 
 
 @dataclass(frozen=True)
@@ -71,7 +74,7 @@ class Placer:
     comparisons: list[str]
     candidates: int
     calibration: Scorer
-    reranker: Scorer | None = None
+    reranker: RankingNetwork | None = None
     """Without it, TaxoExpan alone ranks the parents."""
     child_picker: Scorer | None = None
     """Without it, every concept is attached as a leaf."""
@@ -118,9 +121,12 @@ class Placer:
         for name in SCORERS:
             if scorer := getattr(self, name):
                 scorer.save(folder / f"{name}.json")
+        if self.reranker:
+            save_weights(self.reranker, folder / NETWORK)
 
     @classmethod
     def load(cls, folder: Path) -> Placer:
         comparisons, candidates = json.loads((folder / "placer.json").read_bytes())
         scorers = {name: Scorer.load(path) for name in SCORERS if (path := folder / f"{name}.json").exists()}
-        return cls(comparisons, candidates, **scorers)
+        reranker = RankingNetwork.load(folder / NETWORK) if (folder / NETWORK).exists() else None
+        return cls(comparisons, candidates, reranker=reranker, **scorers)

@@ -8,9 +8,9 @@ from typing import Protocol
 import numpy as np
 from scipy import sparse
 
+from gentaxo_core.placing.network import RankingNetwork
 from gentaxo_core.placing.scene import FLOOR, Compared, Scene, best
-from gentaxo_core.ragged import Floats, Ints
-from gentaxo_core.scorer import Scorer
+from gentaxo_core.ragged import Flags, Floats, Ints
 
 VOTERS = {"blend": 14.0, "name": 20.0, "kin": 16.0, "letters": 10.0, "context": 25.0, "definition": 15.0}
 """The comparisons whose nearest concepts vote for parents, and how much the very nearest count."""
@@ -41,15 +41,18 @@ def rank_by_taxoexpan(scene: Scene, compared: Compared, candidates: int) -> Rank
 
 @dataclass(frozen=True)
 class Reranker:
-    scorer: Scorer
+    network: RankingNetwork
 
     def __call__(self, scene: Scene, compared: Compared, candidates: int) -> Ranking:
-        parents, features = retrieve(scene, compared, candidates)
-        return Ranking(parents, self.scorer(features), features)
+        parents, features, links = retrieve(scene, compared, candidates)
+        return Ranking(parents, self.network.scores(features, links), features)
 
 
-def retrieve(scene: Scene, compared: Compared, candidates: int) -> tuple[Ints, Floats]:
-    """Likely parents (queries, candidates), and their features (queries, candidates, features)."""
+def retrieve(scene: Scene, compared: Compared, candidates: int) -> tuple[Ints, Floats, Flags]:
+    """Likely parents (queries, candidates), their features (queries, candidates, features), and their links.
+
+    The links are (queries, candidates, candidates): whether the first candidate is a child of the second.
+    """
     hierarchy = scene.hierarchy
     blend = np.tensordot(np.array([BLEND.get(name, 0) for name in compared.names], np.float32), compared.likeness, 1)
     votes = [
@@ -85,10 +88,15 @@ def retrieve(scene: Scene, compared: Compared, candidates: int) -> tuple[Ints, F
         )
     ]
     query_shape, depths = compared.queries["shape"][asking].T, np.log1p(hierarchy.depths[flat])
+    typical_child = below.reduce(np.add, to_children) / np.maximum(1, below.lengths)
+    symmetric, cohesion = [compared.names.index(name) for name in scene.symmetric], scene.cohesion[:, flat]
     columns = [
         own,
         nearest_child,
-        below.reduce(np.add, to_children) / np.maximum(1, below.lengths),
+        typical_child,
+        (own[1:] - scene.usual_edge[:, flat]) * (below.lengths > 0),
+        cohesion,
+        typical_child[symmetric] / (cohesion + 1e-3),
         above.reduce(np.maximum, compared.at(asking[above.owners], above.values)),
         (relative - relative.max(2, keepdims=True)).reshape(len(relative), -1),
         np.sqrt(ballots),
@@ -103,4 +111,9 @@ def retrieve(scene: Scene, compared: Compared, candidates: int) -> tuple[Ints, F
         query_facts - scene.known["facts"][flat].T,
         np.abs(query_facts - child_facts) * (below.lengths > 0),
     ]
-    return parents, np.concatenate(columns, dtype=np.float32).T.reshape(*parents.shape, -1)
+    slots = np.full(promise.shape, -1, np.int16)
+    slots[asking, flat] = np.tile(np.arange(parents.shape[1]), len(parents))
+    links, higher = np.zeros((len(flat), parents.shape[1]), bool), slots[asking[above.owners], above.values]
+    links[above.owners[higher >= 0], higher[higher >= 0]] = True
+    features = np.concatenate(columns, dtype=np.float32).T
+    return parents, features.reshape(*parents.shape, -1), links.reshape(*parents.shape, -1)

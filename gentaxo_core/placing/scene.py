@@ -4,10 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 import torch
 from scipy import sparse
+from sklearn.preprocessing import normalize
 
 from gentaxo_core.graphs import ego_nets
 from gentaxo_core.hierarchy import Hierarchy
@@ -94,6 +97,25 @@ class Scene:
         self.absent = np.flatnonzero(~hierarchy.present)
         up = hierarchy.up
         self.to_parents = sparse.csr_array((np.ones(len(up.values), np.float32), up.values, up.offsets), (len(up),) * 2)
+        self.symmetric = [name for name in comparisons if len(set(PAIRS[name])) == 1]
+
+    @cached_property
+    def _family_means(self) -> dict[str, Any]:
+        """Each field's mean over each concept's children."""
+        averaging = normalize(self.to_parents.T, "l1")
+        return {field: averaging @ self.known[field] for field in {PAIRS[name][0] for name in self.comparisons}}
+
+    @cached_property
+    def usual_edge(self) -> Floats:
+        """(comparisons, concepts): how each concept's children compare with it, on average."""
+        pairs = (PAIRS[name] for name in self.comparisons)
+        return np.array([(self._family_means[child] * self.known[parent]).sum(1) for child, parent in pairs])
+
+    @cached_property
+    def cohesion(self) -> Floats:
+        """(symmetric comparisons, concepts): how alike each concept's children are."""
+        means = (self._family_means[PAIRS[name][0]] for name in self.symmetric)
+        return np.sqrt([(mean * mean).sum(1) for mean in means])
 
     def _shaped(self, described: Descriptions) -> Descriptions:
         return Descriptions(described.fields | self._geometry.fields(described["text"]))

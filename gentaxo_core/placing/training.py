@@ -11,17 +11,20 @@ from gentaxo_core.hierarchy import Position
 from gentaxo_core.models.taxoexpan import TaxoExpan
 from gentaxo_core.placing.children import LEAF, child_options
 from gentaxo_core.placing.descriptions import Descriptions
+from gentaxo_core.placing.network import RankingNetwork
 from gentaxo_core.placing.placer import Placer, shortlist
 from gentaxo_core.placing.rankers import Ranking, rank_by_taxoexpan, retrieve
 from gentaxo_core.placing.scene import Compared, Scene, useful_comparisons
 from gentaxo_core.progress import progress
-from gentaxo_core.ragged import Flags, Ints
+from gentaxo_core.ragged import Flags, Floats, Ints
 from gentaxo_core.scorer import Labelled, Rows, Scorer
 from gentaxo_core.settings.completion import PlacerSettings
 
 CALIBRATED_RANKS = 3
 UNDEFINED_SHARE = 0.25
 """So many training queries lose their definitions, because extracted and generated names have none."""
+Retrieved = tuple[Floats, Flags, Flags]
+"""The features, links and labels of a chunk of queries."""
 
 
 def train_placer(
@@ -31,32 +34,32 @@ def train_placer(
     reranks = settings.method == "reranker"
     comparisons = useful_comparisons(known) if reranks else []
     random = np.random.default_rng(seed)
-    parents, children = (Rows(), Rows()), (Rows(), Rows())
-    alone, retrieved = Rows(), Rows()
+    lists: tuple[list[Retrieved], list[Retrieved]] = [], []
+    alone, children = Rows(), (Rows(), Rows())
     for number, (fold, taxoexpan) in enumerate(
         progress(list(zip(folds, taxoexpans, strict=True)), "Holding concepts out")
     ):
         scene, is_first = Scene(fold.reduced, known, [taxoexpan], comparisons), number == 0
-        for compared, truths in _rehearse(scene, fold, 0 if is_first else UNDEFINED_SHARE, random):
+        for compared, truths in _rehearse(scene, fold, settings.examples, 0 if is_first else UNDEFINED_SHARE, random):
             if is_first:
                 ranking = rank_by_taxoexpan(scene, compared, settings.candidates)
                 alone.add(ranking.scores, _are_parents(ranking.parents, truths))
             if reranks:
-                candidates, features = retrieve(scene, compared, settings.candidates)
+                candidates, features, links = retrieve(scene, compared, settings.candidates)
                 labels = _are_parents(candidates, truths)
-                parents[is_first].add(features[labels.any(1)], labels[labels.any(1)])
+                kept = labels.any(1) | is_first
+                lists[is_first].append((features[kept].astype(np.float16), links[kept], labels[kept]))
                 children[is_first].add(*_child_rows(scene, compared, truths))
-                if is_first:
-                    retrieved.add(features, labels)
 
     scores, labels = alone.table()
     figures = {"taxoexpan_parent_hit1": float(labels[:, 0].mean())}
     reranker = child_picker = None
     if reranks:
-        reranker = Scorer.fit(parents[False].table(), parents[True].table(), settings.rounds, seed)
+        features, links, labels = map(np.concatenate, zip(*lists[False], strict=True))
+        reranker = RankingNetwork.trained(features, links, labels, seed)
         child_picker = Scorer.fit(children[False].table(), children[True].table(), settings.rounds, seed)
-        features, labels = retrieved.table()
-        scores = reranker(features)
+        scores = np.concatenate([reranker.scores(features, links) for features, links, _ in lists[True]])
+        labels = np.concatenate([labels for _, _, labels in lists[True]])
     columns, beliefs = shortlist(Ranking(np.zeros_like(labels, int), scores, scores[..., None]), 5)
     right = np.take_along_axis(labels, columns, 1)
     calibration = Scorer.fit((np.concatenate(beliefs[:, :CALIBRATED_RANKS]), right[:, :CALIBRATED_RANKS].ravel()))
@@ -66,11 +69,12 @@ def train_placer(
 
 
 def _rehearse(
-    scene: Scene, fold: Fold, undefined_share: float, random: np.random.Generator
+    scene: Scene, fold: Fold, most: int, undefined_share: float, random: np.random.Generator
 ) -> Iterator[tuple[Compared, list[Position]]]:
-    held, undefined = np.array(fold.held), random.random(len(fold.held)) < undefined_share
+    rows = random.permutation(len(fold.held))[:most]
+    held, undefined = np.array(fold.held)[rows], np.arange(len(rows)) >= (1 - undefined_share) * len(rows)
     queries = scene.known.take(held[~undefined]) + scene.known.take(held[undefined]).without_definitions()
-    truths = (fold.positions[row] for row in np.argsort(undefined, kind="stable"))
+    truths = (fold.positions[row] for row in rows)
     for compared in scene.compare(queries):
         yield compared, [next(truths) for _ in range(len(compared.queries))]
 

@@ -33,10 +33,10 @@ class PlacerSettings(Section):
     """The extraction step: TaxoExpan alone, or a reranker that has its score among other evidence."""
     candidates: PositiveInt = 64
     """Parents retrieved for each concept."""
-    examples: PositiveInt = 7000
+    examples: PositiveInt = 20000
     """About how many held-out concepts the reranker learns from."""
     rounds: PositiveInt = 300
-    """The most boosting rounds."""
+    """The most boosting rounds of the model that picks children."""
 
 
 class CandidateSettings(Section):

@@ -34,7 +34,7 @@ def mine_sentences(work: Workspace, taxonomy: Result, text: CorpusText, settings
     return Outcome(figures={"mentions": count, "concepts_mentioned": mentioned, "sampled_sentences": len(passages)})
 
 
-@stage(version=1)
+@stage(version=2)
 def mine_phrases(work: Workspace, text: CorpusText, settings: PhraseSettings) -> Outcome:
     from gentaxo_core.completion.extraction import Phrases
 
