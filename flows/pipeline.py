@@ -90,9 +90,9 @@ class Pipeline:
 
     @cached_property
     def vectors(self) -> Result:
-        settings, folder = self.settings.vectors, Path(self.settings.vectors.model)
-        files = [file_digest(path) for path in sorted(folder.glob("*")) if path.is_file()]
         taxonomy = self.held_out.taxonomy
+        settings = self.settings.vectors.for_size(taxonomy.figures["concepts"])
+        files = [file_digest(path) for path in sorted(Path(settings.model).glob("*")) if path.is_file()]
         return self.run(training.encode_concepts(taxonomy=taxonomy, settings=settings, files=files, device=self.device))
 
     @cached_property

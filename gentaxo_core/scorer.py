@@ -68,6 +68,10 @@ def _listwise(scores: Floats, labels: Flags) -> tuple[float, Floats, Floats]:
     return float(-np.log(right).sum()), chances - chances * labels / right, chances * (1 - chances)
 
 
+def _loss_for(labels: Flags) -> Loss:
+    return _listwise if labels.ndim == 2 else _binary
+
+
 @dataclass(frozen=True)
 class Scorer:
     weights: Floats
@@ -82,11 +86,10 @@ class Scorer:
         return scores + np.reshape(self.trees.predict(_rows(features), raw_score=True), scores.shape)
 
     @classmethod
-    def fit(cls, training: Labelled, validation: Labelled | None = None, rounds: int = 0, seed: int = 0) -> Scorer:
+    def fit(cls, training: Labelled, validation: Labelled, rounds: int, seed: int) -> Scorer:
         features, labels = training
-        loss: Loss = _listwise if labels.ndim == 2 else _binary
-        linear = cls._fit_linear(features, labels, loss)
-        if validation is None or not labels.any() or not validation[1].any():
+        loss, linear = _loss_for(labels), cls.fit_linear(training)
+        if not labels.any() or not validation[1].any():
             return linear
         start, validation_start = linear(features), linear(validation[0])
 
@@ -109,8 +112,10 @@ class Scorer:
         return cls(linear.weights, linear.bias, trees)
 
     @classmethod
-    def _fit_linear(cls, features: Floats, labels: Flags, loss: Loss) -> Scorer:
-        rows = _rows(features).astype(np.float32)
+    def fit_linear(cls, training: Labelled, prior: Floats | float = 0.0) -> Scorer:
+        """The weights are drawn toward `prior`."""
+        features, labels = training
+        rows, loss = _rows(features).astype(np.float32), _loss_for(labels)
         if not len(rows):
             return cls(np.zeros(rows.shape[1], np.float32), 0.0)
         centre, spread = rows.mean(0), rows.std(0) + np.float32(0.01)
@@ -120,8 +125,9 @@ class Scorer:
         def objective(parameters: Floats) -> tuple[float, Floats]:
             weights, bias = parameters[:-1], parameters[-1]
             value, first, _ = loss((rows @ weights.astype(np.float32) + bias).reshape(labels.shape), labels)
-            gradient = np.append(first.ravel().astype(np.float32) @ rows + SHRINKAGE * weights, first.sum() + bias / 10)
-            return value + SHRINKAGE * weights @ weights / 2 + bias**2 / 20, gradient
+            away = weights - prior * spread
+            gradient = np.append(first.ravel().astype(np.float32) @ rows + SHRINKAGE * away, first.sum() + bias / 10)
+            return value + SHRINKAGE * away @ away / 2 + bias**2 / 20, gradient
 
         start, options = np.zeros(rows.shape[1] + 1), {"maxiter": LINEAR_STEPS}
         fitted = minimize(objective, start, jac=True, method="L-BFGS-B", options=options).x

@@ -118,7 +118,7 @@ class Phrases:
             ayes, noes = (np.bincount(alike, side)[alike] - side for side in votes)
             columns += [np.log((ayes + 0.5) / (noes + 0.5)), ayes + noes == 0]
         features, found = np.stack(columns, axis=1, dtype=np.float32), np.flatnonzero(rows[: len(names)] >= 0)
-        return Scorer.fit((features[found], is_plural[found]))(features[len(names) :]) > 0
+        return Scorer.fit_linear((features[found], is_plural[found]))(features[len(names) :]) > 0
 
 
 def _pieces(words: list[str]) -> tuple[str, ...]:

@@ -83,6 +83,8 @@ def iterate(start: Hierarchy, lexicon: Lexicon, state: State, steps: Steps, sett
         )
         for assessment, belongs in zip(assessments, steps.judge(assessments).tolist(), strict=True)
     ]
+    before = {(finding.candidate.name, finding.candidate.definition): finding for finding in state.waiting}
+    findings = [_settled(f, before.get((f.candidate.name, f.candidate.definition)), len(start)) for f in findings]
     findings.sort(key=lambda finding: -finding.confidence)
     cut_off = settings.min_confidence if settings.min_confidence is not None else state.cut_off
     if cut_off is None:
@@ -93,6 +95,14 @@ def iterate(start: Hierarchy, lexicon: Lexicon, state: State, steps: Steps, sett
             break
     waiting = [finding for finding in left if finding.belongs >= CARRIED_SHARE * cut_off]
     return State(state.expected_missing, [], number, cut_off, [*state.inserted, *inserted], waiting, state.refused)
+
+
+def _settled(finding: Finding, before: Finding | None, existing: int) -> Finding:
+    """Proposals are doubtful evidence, so a name leaves its earlier parent only to go under one of them."""
+    parent = finding.position.parents[0]
+    if before is None or parent >= existing or parent == before.position.parents[0]:
+        return finding
+    return replace(before, iteration=finding.iteration, reason="")
 
 
 def _insert(

@@ -66,7 +66,7 @@ class RankingNetwork(nn.Module):
         """It starts as the best linear model, so the few steps that a small taxonomy gives leave it close to that."""
         sample = slice(None, None, 1 + len(labels) // LINEAR_EXAMPLES)
         rows = features[sample].astype(np.float32)
-        weights = torch.from_numpy(Scorer.fit((rows, labels[sample])).weights)
+        weights = torch.from_numpy(Scorer.fit_linear((rows, labels[sample])).weights)
 
         def loss_of(batch: Ints) -> Tensor:
             scores = network(features[batch], links[batch])

@@ -62,7 +62,8 @@ def train_placer(
         labels = np.concatenate([labels for _, _, labels in lists[True]])
     columns, beliefs = shortlist(Ranking(np.zeros_like(labels, int), scores, scores[..., None]), 5)
     right = np.take_along_axis(labels, columns, 1)
-    calibration = Scorer.fit((np.concatenate(beliefs[:, :CALIBRATED_RANKS]), right[:, :CALIBRATED_RANKS].ravel()))
+    calibrating = np.concatenate(beliefs[:, :CALIBRATED_RANKS]), right[:, :CALIBRATED_RANKS].ravel()
+    calibration = Scorer.fit_linear(calibrating, prior=np.eye(beliefs.shape[-1])[0])  # The ranker's own odds.
     hits = {"retrieval_recall": labels, "parent_hit1": right[:, :1], "parent_hit5": right}
     figures |= {name: float(flags.any(1).mean()) for name, flags in hits.items()}
     return Placer(comparisons, settings.candidates, calibration, reranker, child_picker), figures

@@ -9,13 +9,20 @@ from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, Pos
 from gentaxo_core.settings.section import Section
 
 Dropout = Annotated[float, Field(ge=0, lt=1)]
+BETTER_ENCODER, QUICK_ENCODER = "sentence-transformers/all-mpnet-base-v2", "sentence-transformers/all-MiniLM-L6-v2"
+MOST_FOR_BETTER_ENCODER = 3000
 
 
 class VectorSettings(Section):
-    model: str = "sentence-transformers/all-MiniLM-L6-v2"
-    """The pretrained text encoder: a Hugging Face name or a folder."""
+    model: str = "auto"
+    """The pretrained text encoder: a Hugging Face name or a folder. `auto` picks one by the taxonomy's size."""
     max_tokens: Annotated[int, Field(ge=8, le=512)] = 48
     """How much of a name and its definition the encoder reads."""
+
+    def for_size(self, concepts: float) -> VectorSettings:
+        """With `auto` settled. The better encoder is six times slower, which only a small taxonomy can afford."""
+        chosen = BETTER_ENCODER if concepts <= MOST_FOR_BETTER_ENCODER else QUICK_ENCODER
+        return self.model_copy(update={"model": chosen}) if self.model == "auto" else self
 
 
 class Training(Section):
