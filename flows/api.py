@@ -20,8 +20,7 @@ from gentaxo_core.hierarchy import Hierarchy
 from gentaxo_core.requests import read_concepts, read_positions
 from gentaxo_core.taxonomy import Concept
 from tasks.stages.mining import MENTIONS
-from tasks.stages.reading import load_hierarchy, load_taxonomy
-from tasks.stages.training import concept_vectors
+from tasks.stages.reading import load_hierarchy
 from warehouse.corpus import Corpus
 from warehouse.mentions import export_mentions
 
@@ -74,19 +73,15 @@ def _checked_start(
 
 def name(job: Job, positions: str | Path, top: int = 10, out: str | Path | None = None) -> pa.Table:
     """Generate names for the positions of a table."""
-    from gentaxo_core.completion.naming import name_positions
-    from gentaxo_core.models.generator import Generator
-
     pipeline = _started(job, out, positions)
-    hierarchy = load_hierarchy(pipeline.held_out.taxonomy)
-    asked = read_positions(Path(positions), hierarchy)
+    asked = read_positions(Path(positions), load_hierarchy(pipeline.held_out.taxonomy))
     _ = pipeline.text  # A faulty corpus is refused before anything trains.
-    generator = Generator.load(pipeline.generator.folder, pipeline.device)
-    vectors = concept_vectors(pipeline.taxonomy, pipeline.vectors, with_definitions=False)
-    retired = load_taxonomy(pipeline.taxonomy).retired_names
-    found = name_positions(generator, hierarchy, vectors, list(asked.values()), retired, top)
+    namer = pipeline.namer
+    found = pipeline.naming.names(list(asked.values()), namer, pipeline.ranked if namer else None)
     rows = [
-        (key, rank, *scored) for key, names in zip(asked, found, strict=True) for rank, scored in enumerate(names, 1)
+        (key, rank, *scored)
+        for key, names in zip(asked, found, strict=True)
+        for rank, scored in enumerate(names[:top], 1)
     ]
     return _answer(["position_id", "rank", "name", "score"], rows, out)
 

@@ -16,7 +16,7 @@ from gentaxo_core.hierarchy import Hierarchy
 from gentaxo_core.progress import console
 from tasks.direct_runner import DirectRunner
 from tasks.stage import Call, InputFile, Runner
-from tasks.stages import completing, mining, placing, publishing, reading, training
+from tasks.stages import completing, mining, naming, placing, publishing, reading, training
 from warehouse.sources import Source, find_sources
 from warehouse.store import Result
 
@@ -160,15 +160,51 @@ class Pipeline:
         call = completing.rank_phrases(held_out=self.held_out, phrases=self.phrases, rehearsal=rehearsal)
         return self.run(replace(call, title=f"{call.title} for the rehearsal") if rehearsal else call)
 
+    def _surveyed(self, rehearsal: bool) -> Result:
+        call = completing.survey_names(
+            generating=self.generating,
+            placing=self.placing,
+            ranked=self.rehearsal_ranked if rehearsal else self.ranked,
+            vectors=self.vectors if rehearsal else self.rehearsal_survey,
+            rehearsal=rehearsal,
+        )
+        return self.run(replace(call, title=f"{call.title} for the rehearsal") if rehearsal else call)
+
     @cached_property
     def ranked(self) -> Result | None:
         return self._ranked(rehearsal=False)
 
     @cached_property
+    def rehearsal_ranked(self) -> Result | None:
+        return self._ranked(rehearsal=True)
+
+    @cached_property
+    def survey(self) -> Result:
+        return self._surveyed(rehearsal=False)
+
+    @cached_property
+    def rehearsal_survey(self) -> Result:
+        return self._surveyed(rehearsal=True)
+
+    @cached_property
     def rehearsed(self) -> Result:
+        return self.run(completing.rehearse(survey=self.rehearsal_survey, placing=self.placing))
+
+    @cached_property
+    def naming(self) -> naming.Naming:
+        return naming.Naming(self.held_out, self.generator, self.vectors, self.device)
+
+    @cached_property
+    def namer(self) -> Result | None:
+        if not self.settings.naming.pooled:
+            return None
         return self.run(
-            completing.rehearse(
-                generating=self.generating, placing=self.placing, ranked=self._ranked(True), vectors=self.vectors
+            naming.train_namer(
+                naming=self.naming,
+                rehearsed=self.rehearsed,
+                rehearsal=self.rehearsal_survey,
+                ranked=self.rehearsal_ranked,
+                survey=self.survey,
             )
         )
 
@@ -197,6 +233,7 @@ class Pipeline:
             rehearsed=self.rehearsed,
             estimated=estimated,
             ranked=self.ranked,
+            survey=self.survey,
             given=given,
             previous=previous,
             settings=self.settings.loop,

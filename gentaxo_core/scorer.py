@@ -86,9 +86,11 @@ class Scorer:
         return scores + np.reshape(self.trees.predict(_rows(features), raw_score=True), scores.shape)
 
     @classmethod
-    def fit(cls, training: Labelled, validation: Labelled, rounds: int, seed: int) -> Scorer:
+    def fit(
+        cls, training: Labelled, validation: Labelled, rounds: int, seed: int, prior: Floats | float = 0.0
+    ) -> Scorer:
         features, labels = training
-        loss, linear = _loss_for(labels), cls.fit_linear(training)
+        loss, linear = _loss_for(labels), cls.fit_linear(training, prior)
         if not labels.any() or not validation[1].any():
             return linear
         start, validation_start = linear(features), linear(validation[0])

@@ -18,7 +18,7 @@ from gentaxo_core.placing.descriptions import Describer, Descriptions
 from gentaxo_core.placing.placer import Placement, Placer
 from gentaxo_core.taxonomy import Concept
 
-PARENTS_KEPT = 4
+PARENTS_KEPT = 8
 QUOTATIONS_KEPT = 3
 
 

@@ -64,7 +64,11 @@ class Judge:
         given = np.array([assessment.candidate.origin == "given" for assessment in assessments], bool)
         if not self.scorers or not assessments:
             return given.astype(float)
-        return np.where(given, 1.0, outlook(_scores(self.scorers, assessments), _verbatim(assessments)))
+        return np.where(given, 1.0, outlook(self.scores(assessments), _verbatim(assessments)))
+
+    def scores(self, assessments: Sequence[Assessment]) -> Floats:
+        """The log-odds that each name would be a held-out one."""
+        return _scores(self.scorers, assessments) if assessments else np.zeros(0)
 
     def save(self, folder: Path) -> None:
         save_file(asdict(self.rehearsal), folder / "rehearsal.safetensors")

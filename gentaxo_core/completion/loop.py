@@ -16,6 +16,7 @@ from gentaxo_core.ragged import Floats
 from gentaxo_core.settings.completion import LoopSettings
 
 LOWEST_CUT_OFF = 0.1
+RUNNER_UP_PARENTS = 3
 EARLY_CONFIDENCE = 0.4
 """Before the last iteration a less confident candidate waits, since its parent may be among the other candidates."""
 CARRIED_SHARE = 0.5
@@ -76,7 +77,7 @@ def iterate(start: Hierarchy, lexicon: Lexicon, state: State, steps: Steps, sett
             assessment.position,
             belongs * assessment.parents[0][1] * stands[assessment.position.parents[0]],
             belongs,
-            assessment.parents[1:],
+            assessment.parents[1 : 1 + RUNNER_UP_PARENTS],
             assessment.documents,
             assessment.quotations,
             lexicon.variants.get(variant_key(assessment.candidate.name)),

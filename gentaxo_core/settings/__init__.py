@@ -17,6 +17,7 @@ from gentaxo_core.settings.completion import (
     CandidateSettings,
     LoopSettings,
     MiningSettings,
+    NamingSettings,
     PhraseSettings,
     PlacerSettings,
     SentenceSettings,
@@ -62,6 +63,7 @@ PRESETS: dict[str, dict[str, Any]] = {
         },
         "placer": {"method": "taxoexpan"},
         "candidates": {"tau": 0.8},
+        "naming": {"pooled": False},
     },
 }
 
@@ -86,6 +88,7 @@ class Settings(Section):
     taxoexpan: TaxoExpanSettings = TaxoExpanSettings()
     placer: PlacerSettings = PlacerSettings()
     candidates: CandidateSettings = CandidateSettings()
+    naming: NamingSettings = NamingSettings()
     loop: LoopSettings = LoopSettings()
     backtest: BacktestSettings = BacktestSettings()
 

@@ -52,6 +52,11 @@ class CandidateSettings(Section):
     """The most corpus phrases that are placed."""
 
 
+class NamingSettings(Section):
+    pooled: bool = True
+    """`name` ranks decoded names together with corpus phrases and parts of the children's names."""
+
+
 class LoopSettings(Section):
     max_iter: PositiveInt = 2
     """The most GenTaxo++ iterations."""

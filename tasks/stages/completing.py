@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
+from itertools import compress
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -15,6 +17,7 @@ from gentaxo_core.completion.conventions import Conventions
 from gentaxo_core.completion.lexicon import Lexicon
 from gentaxo_core.completion.outlook import Outlook
 from gentaxo_core.completion.records import Assessment, Candidate, State
+from gentaxo_core.completion.survey import Survey
 from gentaxo_core.hierarchy import Hierarchy
 from gentaxo_core.names import variant_key
 from gentaxo_core.settings.completion import CandidateSettings, LoopSettings
@@ -27,6 +30,7 @@ from warehouse.mentions import find_verbatim
 from warehouse.store import Outcome, Result
 
 if TYPE_CHECKING:
+    from gentaxo_core.completion.extraction import Phrases
     from gentaxo_core.placing.descriptions import Descriptions
 
 STATE, OUTLOOK = TypeAdapter(State), TypeAdapter(Outlook)
@@ -55,36 +59,42 @@ def rank_phrases(work: Workspace, held_out: HeldOut, phrases: Result, rehearsal:
     """For a rehearsal, the held-out concepts are unknown."""
     from gentaxo_core.completion.extraction import Phrases
 
-    hierarchy = held_out.folds[0].reduced if rehearsal else load_hierarchy(held_out.taxonomy)
-    ranked = Phrases(read_parquet(phrases, PHRASES)).ranked(hierarchy, held_out.seed)
+    ranked = Phrases(read_parquet(phrases, PHRASES)).ranked(held_out.hierarchy(rehearsal), held_out.seed)
     pq.write_table(ranked.table, work.folder / PHRASES, compression="zstd")
     return Outcome()
 
 
-@stage(version=1, shown=("judge-*.json",))
-def rehearse(
-    work: Workspace, placing: Placing, generating: Generating, ranked: Result | None, vectors: Result
+@stage(version=1)
+def survey_names(
+    work: Workspace, placing: Placing, generating: Generating, ranked: Result | None, vectors: Result, rehearsal: bool
 ) -> Outcome:
-    """Find candidates with a fifth of the concepts held out, and learn which candidates are concepts."""
+    """Extract, generate and place. A rehearsal does so with a fifth of the concepts held out."""
     from gentaxo_core.completion.candidates import pool
-    from gentaxo_core.completion.extraction import Phrases
+
+    hierarchy, known = placing.held_out.hierarchy(rehearsal), load_descriptions(placing.described)
+    phrases, lexicon = load_phrases(ranked), load_lexicon(placing.held_out, hierarchy)
+    assessor = replace(placing.assessor(work.store, vectors), phrases=phrases)
+    if rehearsal:
+        assessor = replace(assessor, taxoexpans=assessor.taxoexpans[:1])
+    extracted = phrases.candidates(hierarchy, lexicon, generating.settings.max_extracted) if phrases else []
+    generated = generating.candidates(hierarchy, known, lexicon, hierarchy.members)
+    Survey(extracted, generated, assessor.assess(hierarchy, known, pool(extracted, generated))).save(work.folder)
+    assessor.describer.vectors.save(work.folder)
+    return Outcome(figures={"extracted": len(extracted), "generated": len(generated)})
+
+
+@stage(version=2, shown=("judge-*.json",))
+def rehearse(work: Workspace, placing: Placing, survey: Result) -> Outcome:
+    """Learn which of a rehearsal's candidates are concepts."""
     from gentaxo_core.completion.judge import Judge
 
-    fold, known = placing.held_out.folds[0], load_descriptions(placing.described)
-    phrases = Phrases(read_parquet(ranked, PHRASES)) if ranked else None
-    assessor = placing.assessor(work.store, vectors)
-    assessor = replace(assessor, taxoexpans=assessor.taxoexpans[:1], phrases=phrases)
-    lexicon = Lexicon(fold.reduced, load_taxonomy(placing.held_out.taxonomy).retired_names)
-    extracted = phrases.candidates(fold.reduced, lexicon, generating.settings.max_extracted) if phrases else []
-    candidates = pool(extracted, generating.candidates(fold.reduced, known, lexicon, fold.reduced.members))
-    assessments = assessor.assess(fold.reduced, known, candidates)
-    judge = Judge.fit(fold, assessments, known.fact("verbatim") > 0, placing.held_out.seed)
+    fold, assessments = placing.held_out.folds[0], Survey.load(survey.folder).assessments
+    verbatim = load_descriptions(placing.described).fact("verbatim") > 0
+    judge = Judge.fit(fold, assessments, verbatim, placing.held_out.seed)
     judge.save(work.folder)
-    assessor.describer.vectors.save(work.folder)
-    held = judge.rehearsal.held
-    found = Counter(candidate.origin for candidate, is_held in zip(candidates, held, strict=True) if is_held)
+    found = Counter(assessment.candidate.origin for assessment in compress(assessments, judge.rehearsal.held))
     recalls = {f"{origin}_recall": found[origin] / len(fold.held) for origin in ("extracted", "generated")}
-    return Outcome(figures={"held_out": len(fold.held), "candidates": len(candidates), **recalls})
+    return Outcome(figures={"held_out": len(fold.held), "candidates": len(assessments), **recalls})
 
 
 @stage(version=1, shown=("*",))
@@ -113,6 +123,7 @@ def iteration(
     placing: Placing,
     generating: Generating,
     ranked: Result | None,
+    survey: Result,
     rehearsed: Result,
     estimated: Result,
     given: Result | None,
@@ -120,32 +131,29 @@ def iteration(
     settings: LoopSettings,
 ) -> Outcome:
     from gentaxo_core.completion import loop
-    from gentaxo_core.completion.extraction import Phrases
     from gentaxo_core.completion.judge import Judge
 
     start, judge = load_hierarchy(placing.held_out.taxonomy), Judge.load(rehearsed.folder)
-    lexicon = Lexicon(start, load_taxonomy(placing.held_out.taxonomy).retired_names)
-    phrases = Phrases(read_parquet(ranked, PHRASES)) if ranked else None
-    assessor = replace(placing.assessor(work.store, previous or rehearsed), phrases=phrases)
-    offered = [Candidate(concept.name, "given", concept.definition) for concept in load_given(given)]
+    lexicon = load_lexicon(placing.held_out, start)
+    assessor = replace(placing.assessor(work.store, previous or survey), phrases=load_phrases(ranked))
     outlook = OUTLOOK.validate_json((estimated.folder / "outlook.json").read_bytes())
+    surveyed = Survey([], [], []) if previous else Survey.load(survey.folder)
     if previous:
         state = load_state(previous)
     else:
-        extracted = phrases.candidates(start, lexicon, generating.settings.max_extracted) if phrases else []
-        state = loop.start_state(offered, extracted, lexicon, outlook.expected)
+        offered = [Candidate(concept.name, "given", concept.definition) for concept in load_given(given)]
+        state = loop.start_state(offered, surveyed.extracted, lexicon, outlook.expected)
     known = load_descriptions(placing.described)
     if state.inserted:
         known += assessor.describe([finding.candidate.concept() for finding in state.inserted])
 
-    def assess(hierarchy: Hierarchy, candidates: Sequence[Candidate]) -> list[Assessment]:
-        return assessor.assess(hierarchy, known, candidates)
+    def generate(hierarchy: Hierarchy, parents: Iterable[int]) -> list[Candidate]:
+        return generating.candidates(hierarchy, known, lexicon, parents) if previous else surveyed.generated
 
-    steps = loop.Steps(
-        lambda hierarchy, parents: generating.candidates(hierarchy, known, lexicon, parents),
-        assess,
-        lambda assessments: judge(assessments, outlook),
-    )
+    def assess(hierarchy: Hierarchy, candidates: Sequence[Candidate]) -> list[Assessment]:
+        return surveyed.assess(candidates, partial(assessor.assess, hierarchy, known))
+
+    steps = loop.Steps(generate, assess, lambda assessments: judge(assessments, outlook))
     state = loop.iterate(start, lexicon, state, steps, settings)
     (work.folder / "state.json").write_bytes(STATE.dump_json(state))
     assessor.describer.vectors.save(work.folder)
@@ -154,6 +162,16 @@ def iteration(
     figures = {"inserted": len(added), "expected_right": sum(finding.confidence for finding in added)}
     figures |= {"cut_off": state.cut_off or 0, "expected_missing": state.expected_missing}
     return Outcome(figures=figures | {f"inserted_{origin}": count for origin, count in origins.items()})
+
+
+def load_lexicon(held_out: HeldOut, hierarchy: Hierarchy) -> Lexicon:
+    return Lexicon(hierarchy, load_taxonomy(held_out.taxonomy).retired_names)
+
+
+def load_phrases(ranked: Result | None) -> Phrases | None:
+    from gentaxo_core.completion.extraction import Phrases
+
+    return Phrases(read_parquet(ranked, PHRASES)) if ranked else None
 
 
 def load_state(result: Result) -> State:

@@ -39,7 +39,7 @@ def describe_concepts(work: Workspace, taxonomy: Result, vectors: Result, mined:
     return Outcome()
 
 
-@stage(version=2, shown=("*",))
+@stage(version=3, shown=("*",))
 def train_placer(
     work: Workspace, held_out: HeldOut, described: Result, taxoexpan: Result, settings: PlacerSettings, device: str
 ) -> Outcome:

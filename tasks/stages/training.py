@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 from safetensors.numpy import load_file, save_file
 
 from gentaxo_core.folds import Fold, make_folds
+from gentaxo_core.hierarchy import Hierarchy
 from gentaxo_core.models.inputs import Examples, pack, unpack
 from gentaxo_core.models.vocabulary import Vocabulary
 from gentaxo_core.ragged import Floats
@@ -45,6 +46,9 @@ class HeldOut:
     @property
     def folds(self) -> list[Fold]:
         return make_folds(load_hierarchy(self.taxonomy), self.seed)
+
+    def hierarchy(self, rehearsal: bool) -> Hierarchy:
+        return self.folds[0].reduced if rehearsal else load_hierarchy(self.taxonomy)
 
 
 @stage(version=1)

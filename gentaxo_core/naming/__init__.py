@@ -1,0 +1,1 @@
+"""Names for the positions that a user asks about."""

@@ -1,0 +1,162 @@
+"""The names that a position could have, from every source, and what the ranker reads about each."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy.special import expit
+
+from gentaxo_core.completion.candidates import is_well_formed
+from gentaxo_core.completion.conventions import Conventions
+from gentaxo_core.completion.extraction import Phrases
+from gentaxo_core.completion.lexicon import Lexicon
+from gentaxo_core.hierarchy import Hierarchy, Position
+from gentaxo_core.names import name_key, natural_order, stems, variant_key
+from gentaxo_core.naming.decoding import Named
+from gentaxo_core.naming.stock import FACTS, Stock
+from gentaxo_core.placing.geometry import Geometry
+from gentaxo_core.progress import progress
+from gentaxo_core.ragged import Floats, Ints
+from gentaxo_core.vectors import Vectors, full_text
+
+MOST_DECODED, MOST_PARTS, MOST_PLACED, MOST_NEAR = 12, 6, 50, 12
+LONGEST_PART = 4
+FLOOR = 1e-4
+PRIOR = [0.5, 0.5, 0.3]
+"""The weights that the first features have until the taxonomy teaches better: decoded, placed, and judged."""
+
+
+@dataclass(frozen=True)
+class Options:
+    hierarchy: Hierarchy
+    lexicon: Lexicon
+    stock: Stock
+    phrases: Phrases | None
+    vectors: Vectors
+
+    @cached_property
+    def _concept_vectors(self) -> Floats:
+        return self.vectors([full_text(concept) for concept in self.hierarchy.concepts])
+
+    @cached_property
+    def _geometry(self) -> Geometry:
+        return Geometry(self.hierarchy, self._concept_vectors)
+
+    @cached_property
+    def _known(self) -> dict[str, Floats]:
+        return self._geometry.fields(self._concept_vectors)
+
+    @cached_property
+    def _stocked(self) -> dict[str, Floats]:
+        return self._geometry.fields(self.stock.vectors.reshape(-1, self._concept_vectors.shape[1]))
+
+    @cached_property
+    def _conventions(self) -> Conventions:
+        return Conventions(self.hierarchy.member_names)
+
+    def __call__(self, positions: Sequence[Position], decoded: Sequence[Named]) -> Iterator[tuple[list[str], Floats]]:
+        """For each position, its names and their features (names, features)."""
+        pairs = zip(progress(positions, "Gathering names"), decoded, strict=True)
+        offers = [self._offered(position, named) for position, named in pairs]
+        names = list(dict.fromkeys(name for offer in offers for name in offer))
+        numbers, keys = {name: number for number, name in enumerate(names)}, list(map(variant_key, names))
+        stocked = np.array([self.stock.rows.get(key, -1) for key in keys], int)
+        new = [natural_order(name) for name, row in zip(names, stocked, strict=True) if row < 0]
+        vectors = np.zeros((len(names), self._concept_vectors.shape[1]), np.float32)
+        vectors[stocked < 0], vectors[stocked >= 0] = self.vectors(new), self.stock.vectors[stocked[stocked >= 0]]
+        fields, words = self._geometry.fields(vectors), list(map(stems, names))
+        facts = [self.stock.facts[stocked], fields["shape"], np.array(list(map(_form, names))).reshape(-1, 4)]
+        facts += [self.phrases.numbers[self.phrases.rows(keys)]] if self.phrases else []
+        table = np.hstack(facts, dtype=np.float32)
+
+        for position, named, offer in zip(progress(positions, "Ranking names"), decoded, offers, strict=True):
+            rows = np.array([numbers[name] for name in offer], int)
+            spelt, total = dict(named), defaultdict[str, float](float)
+            for name, probability in named:
+                total[variant_key(name)] += probability
+            placed = self.stock.placed_under(position.parents, stocked[rows])
+            beliefs = [
+                np.log1p(np.array([total[keys[row]] for row in rows]) / FLOOR),
+                np.log1p(placed.sum(1) / FLOOR / 10),
+                table[rows, 0],
+                np.log1p(np.array([spelt.get(name, 0) for name in offer]) / FLOOR),
+                np.log1p(placed.sum(1) * expit(table[rows, 0]) / FLOOR),
+                *self._closeness(position, fields["kin"][rows], fields["raised"][rows]),
+            ]
+            family = len(position.parents), len(position.children), len(self._siblings(position))
+            columns = [
+                *beliefs,
+                *(belief - belief.max(initial=-1) for belief in beliefs),
+                placed[:, 0],
+                (placed > 0).sum(1),
+                *np.log1p(family)[:, None].repeat(len(rows), 1),
+                *(table[rows, FACTS : FACTS + 2].T * (1 if position.children else -1)),
+                table[rows, FACTS + 2] - np.log1p(min(1 + self.hierarchy.depths[list(position.parents)], default=0)),
+                *self._overlaps(position, [words[row] for row in rows]),
+                *table[rows, 1:].T,
+            ]
+            yield offer, np.array(columns, np.float32).T
+
+    def _siblings(self, position: Position) -> list[int]:
+        return sorted(
+            {c for parent in position.parents for c in self.hierarchy.children[parent]} - {*position.children}
+        )
+
+    def _offered(self, position: Position, named: Named) -> list[str]:
+        """Decoded names, parts of the children's names, and the stock that is placed here or is like the relatives."""
+        worth = expit(self.stock.facts[:-1, 0])
+        placed = self.stock.chances_under(position.parents) * worth
+        centre = self._known["kin"][list(position.children or position.parents)].mean(0)
+        near = self._stocked["kin"] @ centre
+        rows = [*_highest(placed, MOST_PLACED), *_highest(near, MOST_NEAR)]
+        names = [
+            *(name for name, _ in named[:MOST_DECODED]),
+            *self._parts(position),
+            *(self.stock.names[r] for r in rows),
+        ]
+        return list({name_key(name): name for name in reversed(names)}.values())
+
+    def _parts(self, position: Position) -> list[str]:
+        counts: Counter[tuple[str, ...]] = Counter()
+        for child in position.children:
+            words = natural_order(self.hierarchy.names[child]).split()
+            sizes = range(1, min(LONGEST_PART + 1, len(words)))
+            counts.update(dict.fromkeys((tuple(words[a : a + n]) for n in sizes for a in range(len(words) - n + 1)), 1))
+        parts = (" ".join(part) for part in sorted(counts, key=lambda part: (-counts[part], -len(part))))
+        new = [part for part in parts if is_well_formed(part) and self.lexicon.is_new(variant_key(part))][:MOST_PARTS]
+        return [self._conventions.written(part, in_plural) for part in new for in_plural in (False, True)]
+
+    def _closeness(self, position: Position, kin: Floats, raised: Floats) -> Iterator[Floats]:
+        """The highest, mean and lowest likeness to each kind of relative."""
+        parents, children, known = list(position.parents), list(position.children), self._known
+        relatives = [known["kin"][parents], known["kin"][children], known["raised"][children]]
+        tables = [kin @ vectors.T for vectors in (*relatives, known["kin"][self._siblings(position)])]
+        for likeness in (*tables, raised @ relatives[0].T):
+            yield from (f(likeness, axis=1) if likeness.size else np.zeros(len(kin)) for f in (np.max, np.mean, np.min))
+
+    def _overlaps(self, position: Position, names: list[list[str]]) -> Iterator[Floats]:
+        """The share of each kind of relative that has the name's words, its head, and its ending."""
+        for relatives in (position.parents, position.children, self._siblings(position)):
+            theirs = [stems(self.hierarchy.names[node]) for node in relatives]
+            having = Counter(word for words in theirs for word in set(words))
+            heads, endings = Counter(words[-1] for words in theirs), Counter(words[-1][-4:] for words in theirs)
+            rows = [
+                (min(counts), max(counts), sum(counts) / len(counts), heads[name[-1]], endings[name[-1][-4:]])
+                for name in names
+                for counts in [[having[word] for word in name]]
+            ]
+            yield from np.sqrt(np.reshape(rows, (-1, 5)).T / max(1, len(theirs)))
+
+
+def _highest(scores: Floats, most: int) -> Ints:
+    rows = np.flatnonzero(scores > 0)
+    return rows[np.argpartition(-scores[rows], most)[:most]] if len(rows) > most else rows
+
+
+def _form(name: str) -> tuple[float, ...]:
+    natural, words = natural_order(name), stems(name)
+    return np.log(len(words)), np.log(len(name)), natural != name, not name_key(natural).endswith(words[-1])

@@ -1,0 +1,84 @@
+"""The stage that trains the ranker of names, and what answers `gentaxo name`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from gentaxo_core.completion.survey import Survey
+from gentaxo_core.hierarchy import Hierarchy, Position
+from gentaxo_core.ragged import Floats
+from tasks.stage import Workspace, stage
+from tasks.stages.completing import load_lexicon, load_phrases
+from tasks.stages.reading import load_hierarchy
+from tasks.stages.training import HeldOut, concept_vectors
+from warehouse.store import Outcome, Result
+
+if TYPE_CHECKING:
+    from gentaxo_core.naming.decoding import Named
+    from gentaxo_core.naming.stock import Stock
+
+RANKER = "ranker.json"
+
+
+@dataclass(frozen=True)
+class Naming:
+    held_out: HeldOut
+    generator: Result
+    vectors: Result
+    device: str
+
+    def decoded(self, hierarchy: Hierarchy, positions: Sequence[Position]) -> list[Named]:
+        from gentaxo_core.models.generator import Generator
+        from gentaxo_core.naming.decoding import decode_names
+
+        generator = Generator.load(self.generator.folder, self.device)
+        vectors = concept_vectors(self.held_out.taxonomy, self.vectors, with_definitions=False)
+        return decode_names(generator, hierarchy, vectors, positions, load_lexicon(self.held_out, hierarchy))
+
+    def options(
+        self, hierarchy: Hierarchy, positions: Sequence[Position], stock: Stock, ranked: Result | None
+    ) -> Iterator[tuple[list[str], Floats]]:
+        from gentaxo_core.naming.options import Options
+        from gentaxo_core.vectors import Vectors
+
+        lexicon, vectors = load_lexicon(self.held_out, hierarchy), Vectors.load(self.vectors.folder, self.device)
+        options = Options(hierarchy, lexicon, stock, load_phrases(ranked), vectors)
+        return options(positions, self.decoded(hierarchy, positions))
+
+    def names(self, positions: Sequence[Position], namer: Result | None, ranked: Result | None) -> list[Named]:
+        """Each position's names with their chances, best first. Without a `namer`, the decoder's alone."""
+        from gentaxo_core.naming.decoding import merge_spellings
+        from gentaxo_core.naming.ranking import rank_names
+        from gentaxo_core.naming.stock import Stock
+        from gentaxo_core.scorer import Scorer
+
+        hierarchy = load_hierarchy(self.held_out.taxonomy)
+        if namer is None:
+            return list(map(merge_spellings, self.decoded(hierarchy, positions)))
+        options = self.options(hierarchy, positions, Stock.load(namer.folder), ranked)
+        return rank_names(Scorer.load(namer.folder / RANKER), options)
+
+
+@stage(version=1, shown=(RANKER,))
+def train_namer(
+    work: Workspace, naming: Naming, rehearsed: Result, rehearsal: Result, ranked: Result | None, survey: Result
+) -> Outcome:
+    """The ranker learns from the `rehearsal`'s survey and its `ranked` phrases, and will offer the real `survey`."""
+    from gentaxo_core.completion.judge import Judge
+    from gentaxo_core.naming.ranking import held_names, train_ranker
+    from gentaxo_core.naming.stock import Stock
+    from gentaxo_core.vectors import Vectors, name_text
+
+    def stock_of(result: Result) -> Stock:
+        assessments = Survey.load(result.folder).assessments
+        vectors = Vectors.load(result.folder)([name_text(a.candidate.concept()) for a in assessments])
+        return Stock.of(assessments, Judge.load(rehearsed.folder).scores(assessments), vectors)
+
+    truths = held_names(fold := naming.held_out.folds[0])
+    options = naming.options(fold.reduced, list(truths), stock_of(rehearsal), ranked)
+    ranker, figures = train_ranker(options, truths.values(), naming.held_out.seed)
+    ranker.save(work.folder / RANKER)
+    stock_of(survey).save(work.folder)
+    return Outcome(figures={f"validation_{name}": value for name, value in figures.items()})
