@@ -13,11 +13,12 @@ from flows.embedded import prefect_server
 from flows.job import Job
 from flows.pipeline import Pipeline, check_size
 from gentaxo_core.devices import choose_device
-from gentaxo_core.errors import GenTaxoError, InputError
+from gentaxo_core.errors import GenTaxoError, InputError, SettingsError
 from gentaxo_core.formats import read_taxonomy
 from gentaxo_core.formats.tables import write_table
 from gentaxo_core.hierarchy import Hierarchy
 from gentaxo_core.requests import read_concepts, read_positions
+from gentaxo_core.settings.variants import STUDIES
 from gentaxo_core.taxonomy import Concept
 from tasks.stages.mining import MENTIONS
 from tasks.stages.reading import load_hierarchy
@@ -50,6 +51,16 @@ def backtest(job: Job, out: str | Path, later: str | Path | None = None) -> Fini
         from flows.backtest import backtest_flow
 
         return backtest_flow(job, out, later)
+
+
+def ablate(job: Job, out: str | Path, studies: Sequence[str] = STUDIES) -> Finished:
+    """Compare the paper's variants, one factor at a time, on concepts that are held out at random."""
+    if unknown := [study for study in studies if study not in STUDIES]:
+        raise SettingsError(f"there is no study called {unknown[0]}; choose from {', '.join(STUDIES)}")
+    with _checked_start(job, Path(out), ("ablation.tsv",), None):
+        from flows.ablate import ablate_flow
+
+        return ablate_flow(job, Path(out), list(dict.fromkeys(studies)))
 
 
 def _checked_start(

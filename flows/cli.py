@@ -142,6 +142,30 @@ def backtest(
 
 
 @app.command()
+def ablate(
+    context: typer.Context,
+    taxonomy: Taxonomy,
+    out: Annotated[Path, typer.Option(help="The folder for the comparison table.")] = Path("ablation"),
+    corpus: Corpus = None,
+    study: Annotated[
+        list[str] | None, typer.Option(help="methods, sentences, graphs, fusion or negatives. May repeat.")
+    ] = None,
+    config: Config = None,
+    assignments: Assignments = None,
+    preset: Preset = None,
+    seed: Seed = None,
+    device: Device = None,
+    language: Language = None,
+    since: Since = None,
+    until: Until = None,
+) -> None:
+    """Compare the paper's variants on your own taxonomy. A rerun goes on where it stopped."""
+    from flows import api
+
+    _summarise(api.ablate(_job(context, taxonomy, corpus), out, study or api.STUDIES), out)
+
+
+@app.command()
 def demo(
     context: typer.Context,
     out: Annotated[Path, typer.Option(help="The folder for the results.")] = Path("gentaxo-demo"),

@@ -9,14 +9,14 @@ from pathlib import Path
 
 from flows.job import Job
 from gentaxo_core.devices import choose_device
-from gentaxo_core.errors import GenTaxoError, InputError
+from gentaxo_core.errors import GenTaxoError, InputError, SettingsError
 from gentaxo_core.files import file_digest, refuse_overwrite
 from gentaxo_core.folds import FEWEST_PLACED_CONCEPTS, folds_for
 from gentaxo_core.hierarchy import Hierarchy
 from gentaxo_core.progress import console
 from tasks.direct_runner import DirectRunner
 from tasks.stage import Call, InputFile, Runner
-from tasks.stages import completing, mining, naming, placing, publishing, reading, training
+from tasks.stages import backtesting, completing, mining, naming, placing, publishing, reading, training
 from warehouse.sources import Source, find_sources
 from warehouse.store import Result
 
@@ -188,7 +188,11 @@ class Pipeline:
 
     @cached_property
     def rehearsed(self) -> Result:
-        return self.run(completing.rehearse(survey=self.rehearsal_survey, placing=self.placing))
+        return self.run(
+            completing.rehearse(
+                survey=self.rehearsal_survey, placing=self.placing, placed=self.settings.candidates.extraction
+            )
+        )
 
     @cached_property
     def naming(self) -> naming.Naming:
@@ -208,8 +212,22 @@ class Pipeline:
             )
         )
 
+    def hold_out(self, later: Path | None) -> tuple[Result, Result]:
+        """From here on the taxonomy lacks known concepts. Gives that split, and the names to offer."""
+        settings, release = self.settings, None
+        if later:
+            release = self.run(reading.read_taxonomy(file=InputFile.of(later), settings=settings.taxonomy))
+        self.taxonomy = split = self.run(
+            backtesting.split_taxonomy(
+                taxonomy=self.taxonomy, later=release, share=settings.backtest.share, seed=settings.seed
+            )
+        )
+        return split, self.run(backtesting.offer_names(split=split, text=self.text, settings=settings.backtest))
+
     def complete(self, given: Result | None) -> Result:
         """Iterate until nothing is added or `max_iter` is reached, and give the last iteration."""
+        if given and not self.settings.candidates.extraction and reading.load_given(given):
+            raise SettingsError("setting candidates.extraction: with it off, nothing can place the given concepts")
         estimated = self.run(
             completing.estimate_missing(
                 taxonomy=self.taxonomy,

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from gentaxo_core.completion.records import State
-from gentaxo_core.hierarchy import Hierarchy
+from gentaxo_core.hierarchy import Hierarchy, Position
 from gentaxo_core.names import name_key
 from gentaxo_core.ragged import Flags, Floats, Ints
 from gentaxo_core.taxonomy import Concept, Taxonomy
@@ -113,3 +113,20 @@ def placing_figures(answers: Sequence[Sequence[tuple[str, str]]], missing: Seque
         figures |= {f"{prefix}hit{top}": float(np.mean(ranks <= top)) for top in (1, 5, 10)}
         figures[f"{prefix}mrr"] = float(np.mean(1 / ranks))
     return figures
+
+
+def names_by_position(start: Hierarchy, missing: Sequence[Missing]) -> dict[Position, list[str]]:
+    names = defaultdict(list)
+    for truth in missing:
+        sides = (tuple(start.numbers[key] for key in ids) for ids in (truth.concept.parents, truth.children))
+        names[Position(*sides)].append(truth.concept.name)
+    return dict(names)
+
+
+def naming_figures(answers: Iterable[Sequence[tuple[str, float]]], truths: Iterable[list[str]]) -> dict[str, float]:
+    """Where k concepts share a position, each of its first k answers counts as the first."""
+    ranks = []
+    for answer, names in zip(answers, truths, strict=True):
+        places = {name_key(name): place for place, (name, _) in enumerate(answer)}
+        ranks += [places.get(name_key(name), np.inf) + 2 - len(names) for name in names]
+    return {f"name_hit{top}": float(np.mean(np.array(ranks) <= top)) for top in (1, 10)}

@@ -76,12 +76,33 @@ def build_contexts(
     order = np.flatnonzero(kept)[np.argsort(counting_up(beside.lengths)[kept], kind="stable")]
     siblings = _first(Ragged.grouped(owners[order], beside.values[order], count), settings.relatives)
 
-    relations = [(parents, PARENT), (children, CHILD), (siblings, SIBLING)]
+    above, below = Neighbours(hierarchy.up, settings.fan_out), Neighbours(hierarchy.down, settings.fan_out)
+    if hops := {"two-hops": 2, "three-hops": 3}.get(settings.sentences):
+        told_parents = _first(_reached(parents, above, hops, masked, size), 2 * settings.relatives)
+        told_children = _first(_reached(children, below, hops, masked, size), 2 * settings.relatives)
+    else:
+        told_parents, told_children = parents, children
+    relations = [(told_parents, PARENT), (told_children, CHILD), (siblings, SIBLING)]
+    relations = relations[:2] if settings.sentences == "one-hop" else relations
+    subgraphs = [_subgraphs(*side, settings.hops, masked, size) for side in ((parents, above), (children, below))]
     return Contexts(
         _tagged([(links.owners, links.values, relation) for links, relation in relations], count),
-        _subgraphs(parents, Neighbours(hierarchy.up, settings.fan_out), settings.hops, masked, size),
-        _subgraphs(children, Neighbours(hierarchy.down, settings.fan_out), settings.hops, masked, size),
+        *(subgraphs if settings.directed else map(_undirected, subgraphs)),
     )
+
+
+def _reached(first_hop: Ragged, neighbours: Neighbours, hops: int, masked: Ints, size: int) -> Ragged:
+    """The concepts of each position's subgraph, nearest first."""
+    subgraphs = _subgraphs(first_hop, neighbours, hops, masked, size)
+    sources = subgraphs.edges.values[:, 0] + subgraphs.nodes.offsets[subgraphs.edges.owners]
+    firsts = np.sort(np.unique(sources, return_index=True)[1])
+    return Ragged.grouped(subgraphs.edges.owners[firsts], subgraphs.nodes.values[sources[firsts]], len(first_hop))
+
+
+def _undirected(subgraphs: Subgraphs) -> Subgraphs:
+    edges = subgraphs.edges
+    both = np.concatenate([edges.values, edges.values[:, ::-1]])
+    return Subgraphs(subgraphs.nodes, Ragged.grouped(np.tile(edges.owners, 2), both, len(edges)))
 
 
 def _first(links: Ragged, limit: int) -> Ragged:

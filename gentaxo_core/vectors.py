@@ -13,8 +13,8 @@ import numpy as np
 import torch
 from safetensors.numpy import load_file, save_file
 
-from gentaxo_core.errors import SettingsError
 from gentaxo_core.names import natural_order
+from gentaxo_core.pretrained import load_pretrained
 from gentaxo_core.progress import progress
 from gentaxo_core.ragged import Floats
 from gentaxo_core.settings.models import VectorSettings
@@ -36,20 +36,8 @@ def full_text(concept: Concept) -> str:
 
 @cache
 def _load_encoder(model: str, device: str) -> tuple[Any, Any]:
-    from huggingface_hub import try_to_load_from_cache
-    from transformers import AutoModel, AutoTokenizer
-    from transformers.utils import logging
-
-    logging.set_verbosity_error()
-    logging.disable_progress_bar()
-    try:
-        # A model that is already here is not checked for updates, so its vectors stay the same from run to run.
-        here = Path(model).is_dir() or isinstance(try_to_load_from_cache(model, "model.safetensors"), str)
-        tokenizer = AutoTokenizer.from_pretrained(model, local_files_only=here)
-        return tokenizer, AutoModel.from_pretrained(model, local_files_only=here).to(device).eval()
-    except (OSError, ValueError) as error:
-        reason = str(error).splitlines()[0]
-        raise SettingsError(f"setting vectors.model: can't load {model}: {reason}") from error
+    tokenizer, encoder = load_pretrained(model, "vectors.model")
+    return tokenizer, encoder.to(device).eval()
 
 
 class Vectors:

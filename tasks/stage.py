@@ -21,6 +21,8 @@ Arguments = ParamSpec("Arguments")
 class Workspace:
     folder: Path
     store: Store
+    checkpoint: Path
+    """A file that outlasts a failed attempt, for the next one to go on from."""
 
 
 @dataclass(frozen=True)
@@ -47,7 +49,10 @@ class Call:
     build: Callable[[Workspace], Outcome]
 
     def run(self, store: Store) -> Result:
-        return store.get(self.kind, self.key, lambda folder: self.build(Workspace(folder, store)))
+        checkpoint = store.folder(self.kind, self.key).with_suffix(".checkpoint")
+        result = store.get(self.kind, self.key, lambda folder: self.build(Workspace(folder, store, checkpoint)))
+        checkpoint.unlink(missing_ok=True)
+        return result
 
 
 Runner = Callable[[Call], Result]

@@ -29,6 +29,8 @@ class Assessor:
     placer: Placer
     taxoexpans: Sequence[TaxoExpan]
     phrases: Phrases | None = None
+    places: bool = True
+    """If not, every candidate is a generated one, and stays at its own position."""
 
     def describe(self, concepts: Sequence[Concept]) -> Descriptions:
         return self.describer(concepts, self.find_passages(concepts))
@@ -39,7 +41,11 @@ class Assessor:
         concepts = [candidate.concept() for candidate in candidates]
         passages = self.find_passages(concepts)
         queries = self.describer(concepts, passages)
-        placements = self.placer.place(hierarchy, known, self.taxoexpans, queries, PARENTS_KEPT)
+        if self.places:
+            placements = self.placer.place(hierarchy, known, self.taxoexpans, queries, PARENTS_KEPT)
+        else:
+            made = [candidate.generation.position for candidate in candidates if candidate.generation]
+            placements = [Placement([position.parents[0]], [1.0], [{LEAF: 1.0}], np.zeros(0)) for position in made]
         columns = [
             queries["facts"],
             [placement.evidence for placement in placements],
@@ -66,7 +72,7 @@ class Assessor:
     def _position(self, candidate: Candidate, placement: Placement) -> Position:
         """Where the placer picks no children at all, a generated name keeps those that it was made from."""
         position = placement.position()
-        if candidate.generation and not self.placer.child_picker:
+        if candidate.generation and not (self.places and self.placer.child_picker):
             return replace(position, children=candidate.generation.position.children)
         return position
 

@@ -117,6 +117,13 @@ class Phrases:
             alike = np.unique([_pieces(name)[piece] or "-" for name in words], return_inverse=True)[1]
             ayes, noes = (np.bincount(alike, side)[alike] - side for side in votes)
             columns += [np.log((ayes + 0.5) / (noes + 0.5)), ayes + noes == 0]
+        # A word that other names build on is often a class: "Thiazoles", beside "Benzothiazoles".
+        inside = Counter(word for name in words[: len(names)] for word in name)
+        tails = Counter(word[start:] for word, count in inside.items() for start in range(1, len(word) - 4))
+        own, single = np.arange(len(words)) < len(names), ~columns[4]
+        for uses in ([inside[name[-1]] for name in words] - own.astype(int), [tails[name[-1]] for name in words]):
+            columns += [np.log1p(uses) * single, np.log1p(uses) * single * np.sqrt(share)]
+        columns += [np.sqrt(share) * single, self.numbers[rows, 0] * np.sqrt(share), self.numbers[rows, 0]]
         features, found = np.stack(columns, axis=1, dtype=np.float32), np.flatnonzero(rows[: len(names)] >= 0)
         return Scorer.fit_linear((features[found], is_plural[found]))(features[len(names) :]) > 0
 

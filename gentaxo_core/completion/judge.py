@@ -48,10 +48,14 @@ class Judge:
     rehearsal: Rehearsal
 
     @classmethod
-    def fit(cls, fold: Fold, assessments: Sequence[Assessment], verbatim: Flags, seed: int) -> Judge:
-        """`verbatim` tells for each of the taxonomy's concepts whether the corpus has its name word for word."""
-        held_names = {name_key(fold.whole.names[node]) for node in fold.held}
-        held = np.array([name_key(assessment.candidate.name) in held_names for assessment in assessments], bool)
+    def fit(cls, fold: Fold, assessments: Sequence[Assessment], verbatim: Flags, placed: bool, seed: int) -> Judge:
+        """`verbatim` tells for each of the taxonomy's concepts whether the corpus has its name word for word.
+
+        Where no placer has `placed` the candidates and given their parents a chance, the parent is judged too.
+        """
+        truths = {name_key(fold.whole.names[node]): at for node, at in zip(fold.held, fold.positions, strict=True)}
+        found = ((truths.get(name_key(a.candidate.name)), a.position.parents[0]) for a in assessments)
+        held = np.array([truth is not None and (placed or parent in truth.parents) for truth, parent in found], bool)
         features, parts = np.array([assessment.features for assessment in assessments]), _parts(assessments)
         scorers = [
             Scorer.fit((features[~out], held[~out]), (features[out], held[out]), ROUNDS, seed)

@@ -15,7 +15,7 @@ from gentaxo_core.names import name_key, variant_key
 from gentaxo_core.ragged import Floats
 from gentaxo_core.settings.completion import LoopSettings
 
-LOWEST_CUT_OFF = 0.1
+LOWEST_CUT_OFF = 0.05
 RUNNER_UP_PARENTS = 3
 EARLY_CONFIDENCE = 0.4
 """Before the last iteration a less confident candidate waits, since its parent may be among the other candidates."""

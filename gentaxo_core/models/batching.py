@@ -10,6 +10,8 @@ import torch
 from torch import Tensor
 
 from gentaxo_core.models.inputs import MASKED, RELATIONS, Contexts, Subgraphs
+from gentaxo_core.models.sequence import SequenceEncoder
+from gentaxo_core.models.training import device_of
 from gentaxo_core.models.vocabulary import END, MASK, PAD, TEMPLATES, UNKNOWN, Vocabulary
 from gentaxo_core.ragged import Floats, Ints, Ragged, counting_up
 
@@ -32,7 +34,7 @@ class GraphBatch:
 
 @dataclass(frozen=True)
 class Batch:
-    endings: Tensor
+    spellings: Tensor
     sentences: Tensor
     """(distinct sentences, length): each is encoded once, however many positions have it"""
     mask_places: Tensor
@@ -55,14 +57,19 @@ class Batcher:
     """Holds every concept's name, tokenised once."""
 
     def __init__(
-        self, vocabulary: Vocabulary, names: Sequence[str], vectors: Floats, short_templates: bool, device: torch.device
+        self,
+        vocabulary: Vocabulary,
+        encoder: SequenceEncoder,
+        names: Sequence[str],
+        vectors: Floats,
+        short_templates: bool,
     ) -> None:
-        self.device = device
+        self.device = device_of(encoder)
         self._templates = vocabulary.encode([*([t] if short_templates else t.split()), "[MASK]"] for t in TEMPLATES)
         # The last row serves MASKED.
         self.names = Ragged.joined([vocabulary.encode_names(names), Ragged.of([[MASK]])])
         self._vectors = self._tensor(np.concatenate([vectors, np.zeros_like(vectors[:1])]))
-        self._endings = self._tensor(vocabulary.endings())
+        self._spellings = encoder.spellings(vocabulary)
 
     def _tensor(self, array: np.ndarray) -> Tensor:
         return torch.as_tensor(array, device=self.device)
@@ -100,7 +107,7 @@ class Batcher:
             return self._tensor(np.concatenate([np.zeros_like(values[:1]), values])[layout])
 
         return Batch(
-            endings=self._endings,
+            spellings=self._spellings,
             sentences=self._tensor(table),
             mask_places=self._tensor(starts + sentences.lengths[sentence_of] - 1),
             owners=self._tensor(relatives.owners),

@@ -12,7 +12,7 @@ from gentaxo_core.models.vocabulary import END, MASK, MAX_NAME_TOKENS
 
 
 def beam_search(
-    model: GenTaxo, encoded: Encoded, endings: Tensor, width: int, floor: float
+    model: GenTaxo, encoded: Encoded, spellings: Tensor, width: int, floor: float
 ) -> Iterator[tuple[int, list[int], float]]:
     """Every (position, words, probability) that a beam could end with, down to the probability `floor`."""
     generable, device = model.encoder.generable, encoded.sentences.device
@@ -22,7 +22,7 @@ def beam_search(
     columns = _columns(encoded.memory_words, generable)
     for length in range(MAX_NAME_TOKENS + 1):
         said = (names[..., None] == encoded.memory_words[:, None, None]).any(2)
-        scores, state = model.decode(encoded, names[..., -1:], said, state, endings)
+        scores, state = model.decode(encoded, names[..., -1:], said, state, spellings)
         step = scores.softmax(-1)
         copied = step[..., generable:].clone()
         step[..., generable:] = 0

@@ -13,10 +13,11 @@ from torch import Tensor
 from gentaxo_core.hierarchy import Hierarchy
 from gentaxo_core.models.batching import Batcher
 from gentaxo_core.models.beam import beam_search
+from gentaxo_core.models.checkpoints import History
 from gentaxo_core.models.gentaxo import GenTaxo
 from gentaxo_core.models.inputs import MASKED, Contexts, Examples
 from gentaxo_core.models.sequence import SequenceEncoder
-from gentaxo_core.models.training import History, batches, device_of, fit, load_weights, save_weights
+from gentaxo_core.models.training import batches, device_of, fit, load_weights, save_weights
 from gentaxo_core.models.vocabulary import Vocabulary
 from gentaxo_core.names import join_tokens, name_key
 from gentaxo_core.progress import progress
@@ -26,6 +27,7 @@ from gentaxo_core.settings.section import Section
 
 BEAMS_PER_BATCH = 768
 VALIDATION_BATCH = 128
+GPU_BATCH_FACTOR, FEWEST_FOR_LARGE_BATCHES = 4, 20_000
 
 
 class Blueprint(Section):
@@ -50,17 +52,28 @@ class Generator:
         encoder = SequenceEncoder(vocabulary, blueprint.encoder)
         self.model = GenTaxo(encoder, blueprint.vector_width, blueprint.contexts.hops, blueprint.generator).to(device)
 
-    def _batcher(self, names: Sequence[str], vectors: Floats) -> Batcher:
-        return Batcher(self.vocabulary, names, vectors, self.blueprint.encoder.short_templates, device_of(self.model))
+    def batcher(self, names: Sequence[str], vectors: Floats) -> Batcher:
+        return Batcher(self.vocabulary, self.model.encoder, names, vectors, self.blueprint.encoder.short_templates)
 
     def fit(
-        self, names: Sequence[str], vectors: Floats, training: Examples, validation: Examples, seed: int
+        self,
+        names: Sequence[str],
+        vectors: Floats,
+        training: Examples,
+        validation: Examples,
+        seed: int,
+        checkpoint: Path | None = None,
     ) -> History:
         """`names` and `vectors` are by concept number."""
-        batcher = self._batcher(names, vectors)
+        batcher, settings, device = self.batcher(names, vectors), self.blueprint.generator, device_of(self.model)
+        on_gpu = device.type == "cuda"
+        mixed = on_gpu and torch.cuda.is_bf16_supported()
+        if on_gpu and len(training.concepts) >= FEWEST_FOR_LARGE_BATCHES:
+            settings = settings.model_copy(update={"batch_size": GPU_BATCH_FACTOR * settings.batch_size})
 
         def loss(examples: Examples, rows: Ints) -> Tensor:
-            return self.model(batcher(examples.contexts.take(rows)), batcher.targets(examples.concepts[rows]))
+            with torch.autocast(device.type, torch.bfloat16, mixed):
+                return self.model(batcher(examples.contexts.take(rows)), batcher.targets(examples.concepts[rows]))
 
         def validate() -> float:
             parts = batches(np.argsort(batcher.sizes(validation.contexts), kind="stable"), VALIDATION_BATCH)
@@ -71,11 +84,12 @@ class Generator:
             self.model,
             lambda rows: loss(training, rows),
             batcher.sizes(training.contexts),
-            self.blueprint.generator,
+            settings,
             seed=seed,
             description="Training GenTaxo",
             validate=validate,
             epoch_size=len(training.concepts) * len(np.unique(valid)) // len(valid),
+            checkpoint=checkpoint,
         )
 
     @torch.inference_mode()
@@ -84,14 +98,14 @@ class Generator:
     ) -> list[Decoded]:
         """Each position's validity, and its names down to the probability `floor`."""
         self.model.eval()
-        batcher, words = self._batcher(names, vectors), self.vocabulary.words
+        batcher, words = self.batcher(names, vectors), self.vocabulary.words
         decoded: dict[int, Decoded] = {}
         by_size = np.argsort(batcher.sizes(contexts), kind="stable")
         for rows in progress(batches(by_size, max(1, BEAMS_PER_BATCH // beam)), "Generating names"):
             batch = batcher(contexts.take(rows))
             encoded = self.model.encode(batch)
             results = [Decoded(chance, []) for chance in self.model.validity(encoded.fused)[:, 0].sigmoid().tolist()]
-            for row, numbers, chance in beam_search(self.model, encoded, batch.endings, beam, floor):
+            for row, numbers, chance in beam_search(self.model, encoded, batch.spellings, beam, floor):
                 results[row].names.append((join_tokens([words[number] for number in numbers]), chance))
             for result in results:
                 result.names.sort(key=lambda name: -name[1])

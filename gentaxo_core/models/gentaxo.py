@@ -8,6 +8,7 @@ import torch
 from torch import Tensor, nn
 
 from gentaxo_core.models.batching import SHARING_FEATURES, Batch, GraphBatch
+from gentaxo_core.models.fusion import Fusion
 from gentaxo_core.models.layers import GraphLayer, group_softmax
 from gentaxo_core.models.sequence import SequenceEncoder
 from gentaxo_core.models.vocabulary import MASK, PAD, UNKNOWN
@@ -24,14 +25,11 @@ class Encoded:
     """(positions, width)"""
     graphs: Tensor
     """(positions, graph width)"""
+    fused: Tensor
     memory: Tensor
     """(positions, slots, width)"""
     memory_words: Tensor
     memory_before: Tensor
-
-    @property
-    def fused(self) -> Tensor:
-        return torch.cat([self.sentences, self.graphs], dim=1)
 
     def take(self, rows: Tensor) -> Encoded:
         return Encoded(*(getattr(self, field.name)[rows] for field in fields(self)))
@@ -59,8 +57,10 @@ class GraphEncoder(nn.Module):
 class GenTaxo(nn.Module):
     def __init__(self, encoder: SequenceEncoder, vector_width: int, hops: int, settings: GeneratorSettings) -> None:
         super().__init__()
-        width, fused = encoder.width, encoder.width + settings.graph_width
-        self.encoder, self.copying, self.name_weight = encoder, settings.copying, settings.name_weight
+        self.fusion = Fusion(settings.fusion, encoder.width, settings.graph_width)
+        width, fused = encoder.width, self.fusion.width
+        self.encoder, self.name_weight = encoder, settings.name_weight
+        self.copying = settings.copying and settings.fusion != "graphs"  # Words are copied from the sentences.
         self.sentence_importance = nn.Linear(width, 1)
         self.top_down = GraphEncoder(width, vector_width, hops, settings)
         self.bottom_up = GraphEncoder(width, vector_width, hops, settings)
@@ -74,7 +74,7 @@ class GenTaxo(nn.Module):
         self.pointer = nn.Linear(2 * width, width + 2)
 
     def encode(self, batch: Batch) -> Encoded:
-        states = self.encoder(batch.sentences, batch.endings).flatten(0, 1)
+        states = self.encoder(batch.sentences, batch.spellings).flatten(0, 1)
         count, masks = len(batch.memory_words), states.index_select(0, batch.mask_places)
         weights = group_softmax(self.sentence_importance(masks).tanh(), batch.owners, count)
         sentences = masks.new_zeros(count, masks.shape[1]).index_add(0, batch.owners, weights * masks)
@@ -84,15 +84,14 @@ class GenTaxo(nn.Module):
         slots = slice(None) if self.copying else slice(0)
         memory = nn.functional.embedding(batch.memory_places[:, slots], states)
         return Encoded(
-            sentences,
-            self.encoder.dropout(beta * down + (1 - beta) * up),
+            *self.fusion(sentences, self.encoder.dropout(beta * down + (1 - beta) * up)),
             memory + self.sharing(batch.memory_sharing[:, slots]),
             batch.memory_words[:, slots],
             batch.memory_before[:, slots],
         )
 
     def decode(
-        self, encoded: Encoded, previous: Tensor, said: Tensor, state: Tensor, endings: Tensor
+        self, encoded: Encoded, previous: Tensor, said: Tensor, state: Tensor, spellings: Tensor
     ) -> tuple[Tensor, Tensor]:
         """The next word's scores, over the generable words and then the memory's slots, and the decoder's next state.
 
@@ -102,7 +101,7 @@ class GenTaxo(nn.Module):
         """
         count, beams, steps = previous.shape
         previous = previous.flatten(1)
-        words = self.encoder.dropout(self.encoder.embed(previous, endings))
+        words = self.encoder.embed(previous, spellings)
         same = (previous[..., None] == encoded.memory_words[:, None]).float()
         recalled = same @ encoded.memory / same.sum(-1, keepdim=True).clamp(min=1)
         inputs = torch.cat([words, recalled, encoded.graphs[:, None].expand(-1, beams * steps, -1)], dim=-1)
@@ -131,9 +130,9 @@ class GenTaxo(nn.Module):
 
         previous = nn.functional.pad(names[:, :-1], (1, 0), value=MASK)
         said = (previous[..., None] == encoded.memory_words[:, None]).cumsum(1) > 0
-        scores, _ = self.decode(encoded, previous[:, None], said, encoded.sentences[:, None], batch.endings)
+        scores, _ = self.decode(encoded, previous[:, None], said, encoded.sentences[:, None], batch.spellings)
         used = names != PAD
-        chances, words = scores[used].log_softmax(-1), names[used]
+        chances, words = scores[used].float().log_softmax(-1), names[used]
         copyable = (names[..., None] == encoded.memory_words[:, None])[used]
         generated = chances.gather(1, words.where(words < generable, UNKNOWN)[:, None])
         generated = generated.masked_fill(((words >= generable) & copyable.any(1))[:, None], IMPOSSIBLE)

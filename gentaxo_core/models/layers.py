@@ -8,6 +8,7 @@ from torch import Tensor, nn
 
 def group_softmax(scores: Tensor, groups: Tensor, count: int) -> Tensor:
     """Softmax of (items, heads) within each of `count` groups; `groups` is (items,)."""
+    scores = scores.float()  # Under mixed precision too, sums are kept in full precision.
     empty = scores.new_zeros(count, scores.shape[1])
     highest = empty.scatter_reduce(0, groups[:, None].expand_as(scores), scores.detach(), "amax", include_self=False)
     weights = (scores - highest.index_select(0, groups)).exp()
@@ -17,7 +18,7 @@ def group_softmax(scores: Tensor, groups: Tensor, count: int) -> Tensor:
 def _attend(scores: Tensor, values: Tensor, source: Tensor, target: Tensor) -> Tensor:
     """Scores (edges, heads) and values (nodes, heads, width) give (nodes, heads * width)."""
     messages = group_softmax(scores, target, len(values))[..., None] * values.index_select(0, source)
-    return torch.zeros_like(values).index_add(0, target, messages).flatten(1)
+    return messages.new_zeros(values.shape).index_add(0, target, messages).flatten(1)
 
 
 class GraphAttention(nn.Module):
@@ -50,20 +51,52 @@ class DotAttention(nn.Module):
         return _attend(scores, values, source, target)
 
 
+class GraphConvolution(nn.Module):
+    """A GCN layer, which keeps the shape. Each edge is scaled by the degrees of its two ends."""
+
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.project = nn.Linear(width, width)
+
+    def forward(self, states: Tensor, source: Tensor, target: Tensor) -> Tensor:
+        sent, received = (_degrees(ends, len(states)).rsqrt() for ends in (source, target))
+        return self.project(_summed(states * sent, source, target) * received)
+
+
+class GraphSage(nn.Module):
+    """A GraphSAGE layer with the mean aggregator, which keeps the shape."""
+
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.own, self.neighbours = nn.Linear(width, width), nn.Linear(width, width, bias=False)
+
+    def forward(self, states: Tensor, source: Tensor, target: Tensor) -> Tensor:
+        return self.own(states) + self.neighbours(_summed(states, source, target) / _degrees(target, len(states)))
+
+
+def _degrees(ends: Tensor, nodes: int) -> Tensor:
+    return ends.bincount(minlength=nodes).clamp(min=1).float()[:, None]
+
+
+def _summed(states: Tensor, source: Tensor, target: Tensor) -> Tensor:
+    return torch.zeros_like(states).index_add(0, target, states.index_select(0, source))
+
+
 class GraphLayer(nn.Module):
-    """Attention with a residual connection; a GraphTransformer layer adds a feed-forward block. Keeps the shape."""
+    """Messages with a residual connection; a GraphTransformer layer adds a feed-forward block. Keeps the shape."""
 
     HEADS = 4
 
     def __init__(self, kind: str, width: int) -> None:
         super().__init__()
-        self.attention = {"gat": GraphAttention, "transformer": DotAttention}[kind](
-            width, width // self.HEADS, self.HEADS
-        )
+        if attention := {"gat": GraphAttention, "transformer": DotAttention}.get(kind):
+            self.messages = attention(width, width // self.HEADS, self.HEADS)
+        else:
+            self.messages = {"gcn": GraphConvolution, "sage": GraphSage}[kind](width)
         self.norm = nn.LayerNorm(width)
         block = nn.Sequential(nn.Linear(width, 2 * width), nn.ReLU(), nn.Linear(2 * width, width))
         self.feed_forward = block if kind == "transformer" else None
 
     def forward(self, states: Tensor, source: Tensor, target: Tensor) -> Tensor:
-        states = self.norm(states + self.attention(states, source, target))
+        states = self.norm(states + self.messages(states, source, target))
         return states + self.feed_forward(states) if self.feed_forward else nn.functional.elu(states)

@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from functools import partial
 
 import numpy as np
 import torch
 from torch import Tensor, nn
-from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
 
-from gentaxo_core.models.training import History, device_of, fit
+from gentaxo_core.models.checkpoints import History
+from gentaxo_core.models.readers import READERS, BertReader
+from gentaxo_core.models.training import device_of, fit
 from gentaxo_core.models.vocabulary import ENDINGS, MASK, PAD, UNKNOWN, Vocabulary
 from gentaxo_core.names import tokens
 from gentaxo_core.ragged import Ints
@@ -26,20 +28,21 @@ class SequenceEncoder(nn.Module):
         nn.init.normal_(self.endings.weight, std=0.1)
         self.word_bias = nn.Parameter(torch.zeros(self.generable))
         self.dropout = nn.Dropout(settings.dropout)
-        between = settings.dropout if settings.layers > 1 else 0
-        self.gru = nn.GRU(
-            self.width, self.width // 2, settings.layers, batch_first=True, dropout=between, bidirectional=True
-        )
+        self.reader = READERS[settings.kind](self.width, settings)
 
-    def embed(self, words: Tensor, endings: Tensor) -> Tensor:
-        """Words (...) give (..., width). `endings` is the vocabulary's table."""
-        return self.words(words.where(words < self.words.num_embeddings, UNKNOWN)) + self.endings(endings[words])
+    def spellings(self, vocabulary: Vocabulary) -> Tensor:
+        """(words so far, 1 or more): each word's ending, and for a BERT its pieces."""
+        pieces = [self.reader.pieces(vocabulary.words)] if isinstance(self.reader, BertReader) else []
+        return torch.as_tensor(np.hstack([vocabulary.endings()[:, None], *pieces]), device=device_of(self))
 
-    def forward(self, words: Tensor, endings: Tensor) -> Tensor:
+    def embed(self, words: Tensor, spellings: Tensor) -> Tensor:
+        """Words (...) give (..., width)."""
+        known = words.where(words < self.words.num_embeddings, UNKNOWN)
+        return self.dropout(self.words(known) + self.endings(spellings[words, 0]))
+
+    def forward(self, words: Tensor, spellings: Tensor) -> Tensor:
         """Padded words (sentences, length) give (sentences, length, width)."""
-        packed = pack_padded_sequence(words, (words != PAD).sum(1).cpu(), batch_first=True, enforce_sorted=False)
-        embedded = packed._replace(data=self.dropout(self.embed(packed.data, endings)))
-        return pad_packed_sequence(self.gru(embedded)[0], batch_first=True, total_length=words.shape[1])[0]
+        return self.reader(words, partial(self.embed, spellings=spellings), spellings).float()
 
     def word_scores(self, states: Tensor) -> Tensor:
         """States (..., width) give (..., generable). The weights are the embeddings, so pre-training shapes both."""
@@ -68,12 +71,12 @@ def pretrain(
         return History()
     device, table = device_of(encoder), vocabulary.encode(windows)
     table.values[table.offsets[:-1] + np.array(places)] = MASK
-    endings, answers = torch.as_tensor(vocabulary.endings(), device=device), torch.tensor(targets, device=device)
+    spellings, answers = encoder.spellings(vocabulary), torch.tensor(targets, device=device)
     head = nn.Linear(encoder.width, encoder.width).to(device)
 
     def loss_of(rows: Ints) -> Tensor:
         words = torch.as_tensor(table.take(rows).padded(PAD), device=device)
-        states = encoder(words, endings)[words == MASK]
+        states = encoder(words, spellings)[words == MASK]
         return nn.functional.cross_entropy(encoder.word_scores(head(states)), answers[rows])
 
     return fit(nn.ModuleList([encoder, head]), loss_of, table.lengths, settings, seed=seed, description="Pre-training")

@@ -8,9 +8,10 @@ from torch import Tensor, nn
 
 from gentaxo_core.folds import Fold
 from gentaxo_core.hierarchy import reachable
+from gentaxo_core.models.checkpoints import History
 from gentaxo_core.models.inputs import ANCHOR, CHILD, PARENT
 from gentaxo_core.models.layers import GraphAttention
-from gentaxo_core.models.training import History, batches, device_of, fit
+from gentaxo_core.models.training import batches, device_of, fit
 from gentaxo_core.ragged import Floats, Ints, Ragged
 from gentaxo_core.settings.models import TaxoExpanSettings
 

@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from copy import deepcopy
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TypeVar
 
@@ -15,6 +14,7 @@ import torch
 from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 
+from gentaxo_core.models.checkpoints import History, Run
 from gentaxo_core.progress import progress
 from gentaxo_core.ragged import Ints
 from gentaxo_core.settings.models import Training
@@ -23,14 +23,8 @@ Model = TypeVar("Model", bound=nn.Module)
 RESTART_EPOCHS = 5
 LOWEST_SGD_SHARE = 0.2
 BATCHES_SORTED_TOGETHER = 8
-
-
-@dataclass
-class History:
-    """One value for each epoch."""
-
-    loss: list[float] = field(default_factory=list)
-    validation_loss: list[float] = field(default_factory=list)
+PRETRAINED_SHARE = 0.01
+"""The share of the learning rate that a pretrained encoder gets."""
 
 
 def device_of(model: nn.Module) -> torch.device:
@@ -69,33 +63,38 @@ def fit(
     description: str,
     validate: Callable[[], float] | None = None,
     epoch_size: int | None = None,
+    checkpoint: Path | None = None,
 ) -> History:
     """Train on the examples whose `sizes` are given, batching those of like size, and keep the best epoch's weights.
 
-    An epoch is a sample of `epoch_size` examples, by default all.
+    An epoch is a sample of `epoch_size` examples, by default all. Each is saved to `checkpoint`, and a run that
+    finds one goes on from there.
     """
-    random = np.random.default_rng(seed)
     epoch_size = epoch_size or len(sizes)
     epoch_steps = math.ceil(epoch_size / settings.batch_size)
     steps = min(settings.max_steps, settings.epochs * epoch_steps)
-    optimizer, schedule = _optimizer(list(model.parameters()), settings, steps, epoch_steps)
-    history, best = History(), None
+    run = Run(model, _optimizer(model, settings), np.random.default_rng(seed))
+    if checkpoint and checkpoint.exists():
+        run.resume(checkpoint)
+    history, random, optimizer = run.history, run.random, run.optimizer
     plan: list[Ints] = []
     losses: list[float] = []
-    for step in progress(range(1, steps + 1), description):
+    for step in progress(range(run.steps, steps), description):
         if not plan:
             model.train()
             groups = batches(random.permutation(len(sizes))[:epoch_size], BATCHES_SORTED_TOGETHER * settings.batch_size)
             alike = np.concatenate([group[np.argsort(sizes[group], kind="stable")] for group in groups])
             plan, losses = batches(alike, settings.batch_size), []
+        for group in optimizer.param_groups:
+            group["lr"] = group["highest"] * _rate_share(settings, step / steps, step / epoch_steps)
         loss = loss_of(plan.pop(random.integers(len(plan))))
         optimizer.zero_grad()
         loss.backward()
         nn.utils.clip_grad_norm_(model.parameters(), 1.0)
         optimizer.step()
-        schedule.step()
         losses.append(loss.item())
-        if plan and step < steps:
+        run.steps = step + 1
+        if plan and run.steps < steps:
             continue
         model.eval()
         history.loss.append(float(np.mean(losses)))
@@ -104,22 +103,29 @@ def fit(
                 history.validation_loss.append(validate())
             waited = len(history.loss) - 1 - int(np.argmin(history.validation_loss))
             if waited == 0:
-                best = deepcopy(model.state_dict())
+                run.best = deepcopy(model.state_dict())
             elif waited >= settings.patience:
                 break
-    if best:
-        model.load_state_dict(best)
+        if checkpoint:
+            run.save(checkpoint)
+    if run.best:
+        model.load_state_dict(run.best)
     return history
 
 
-def _optimizer(
-    parameters: Sequence[nn.Parameter], settings: Training, steps: int, epoch_steps: int
-) -> tuple[torch.optim.Optimizer, torch.optim.lr_scheduler.LRScheduler]:
-    rate, schedules = settings.learning_rate, torch.optim.lr_scheduler
+def _optimizer(model: nn.Module, settings: Training) -> torch.optim.Optimizer:
+    shares = {p: PRETRAINED_SHARE if ".pretrained." in name else 1 for name, p in model.named_parameters()}
+    groups = [
+        {"params": [p for p in shares if shares[p] == share], "highest": settings.learning_rate * share}
+        for share in dict.fromkeys(shares.values())
+    ]
     if settings.optimizer == "sgd":
-        sgd = torch.optim.SGD(parameters, rate, momentum=0.9)
-        period = RESTART_EPOCHS * epoch_steps
-        return sgd, schedules.CosineAnnealingWarmRestarts(sgd, period, eta_min=LOWEST_SGD_SHARE * rate)
-    constant = settings.optimizer == "amsgrad"
-    adam = torch.optim.Adam(parameters, rate, amsgrad=constant, fused=True)
-    return adam, schedules.LinearLR(adam, 1.0, 1.0 if constant else 0.05, steps)
+        return torch.optim.SGD(groups, momentum=0.9)
+    return torch.optim.Adam(groups, amsgrad=settings.optimizer == "amsgrad", fused=True)
+
+
+def _rate_share(settings: Training, done: float, epochs: float) -> float:
+    if settings.optimizer == "sgd":
+        wave = (1 + math.cos(math.pi * (epochs / RESTART_EPOCHS % 1))) / 2
+        return LOWEST_SGD_SHARE + (1 - LOWEST_SGD_SHARE) * wave
+    return 1.0 if settings.optimizer == "amsgrad" else 1 - 0.95 * done

@@ -42,6 +42,8 @@ class PlacerSettings(Section):
 class CandidateSettings(Section):
     generation: bool = True
     """Generate names for enumerated positions."""
+    extraction: bool = True
+    """Extract phrases, and place every name. Without it, a generated name stays where it was generated."""
     beam: PositiveInt = 4
     """The width of the beam search at each enumerated position."""
     tau: Probability = 0.0

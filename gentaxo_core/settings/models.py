@@ -41,10 +41,14 @@ class Training(Section):
 
 
 class EncoderSettings(Section):
+    kind: Literal["gru", "transformer", "bert"] = "gru"
+    """The sequence encoder: a BiGRU, a Transformer, or a pretrained BERT."""
+    bert: str = "allenai/scibert_scivocab_uncased"
+    """That BERT: a Hugging Face name or a folder."""
     width: PositiveInt = 128
     """The width of word embeddings, and of the BiGRU in both directions together."""
     layers: PositiveInt = 1
-    """Layers of the BiGRU."""
+    """Layers of the BiGRU or the Transformer."""
     dropout: Dropout = 0.2
     """Dropout in the sequence encoder and the decoder."""
     min_word_count: PositiveInt = 3
@@ -67,10 +71,14 @@ class PretrainingSettings(Training):
 
 
 class ContextSettings(Section):
+    sentences: Literal["one-hop", "siblings", "two-hops", "three-hops"] = "siblings"
+    """The relatives that get a sentence. Each choice adds to the one before: `two-hops` has grandparents too."""
     relatives: PositiveInt = 14
     """The most parents, children and siblings, each, that a position is described by."""
     hops: Annotated[int, Field(ge=1, le=3)] = 2
     """How far the top-down and bottom-up subgraphs reach."""
+    directed: bool = True
+    """Messages go only toward the position."""
     fan_out: PositiveInt = 4
     """The most neighbours followed from each concept after the first hop."""
     r_neg: NonNegativeFloat = 0.15
@@ -80,10 +88,12 @@ class ContextSettings(Section):
 
 
 class GeneratorSettings(Training):
-    graph_layer: Literal["transformer", "gat"] = "transformer"
+    graph_layer: Literal["transformer", "gat", "gcn", "sage"] = "transformer"
     """The layer of the two graph encoders."""
     graph_width: Annotated[int, Field(gt=0, multiple_of=4)] = 64
     """The width of the graph encoders."""
+    fusion: Literal["concatenation", "mean", "max", "attention", "sentences", "graphs"] = "concatenation"
+    """How the states of the sentences and the subgraphs are fused. The last two use that one alone."""
     pretrained_nodes: bool = True
     """Give the graph encoders pretrained vectors, besides word embeddings."""
     copying: bool = True
@@ -91,7 +101,7 @@ class GeneratorSettings(Training):
     name_weight: PositiveFloat = 2.0
     """The weight of the name's loss beside the validity loss: the paper's λ."""
     epochs: PositiveInt = 30
-    max_steps: PositiveInt = 1500
+    max_steps: PositiveInt = 3500
     batch_size: PositiveInt = 64
     learning_rate: PositiveFloat = 0.004
 

@@ -73,10 +73,11 @@ def survey_names(
 
     hierarchy, known = placing.held_out.hierarchy(rehearsal), load_descriptions(placing.described)
     phrases, lexicon = load_phrases(ranked), load_lexicon(placing.held_out, hierarchy)
-    assessor = replace(placing.assessor(work.store, vectors), phrases=phrases)
+    assessor = replace(placing.assessor(work.store, vectors), phrases=phrases, places=generating.settings.extraction)
     if rehearsal:
         assessor = replace(assessor, taxoexpans=assessor.taxoexpans[:1])
-    extracted = phrases.candidates(hierarchy, lexicon, generating.settings.max_extracted) if phrases else []
+    most = generating.settings.max_extracted if assessor.places else 0
+    extracted = phrases.candidates(hierarchy, lexicon, most) if phrases and most else []
     generated = generating.candidates(hierarchy, known, lexicon, hierarchy.members)
     Survey(extracted, generated, assessor.assess(hierarchy, known, pool(extracted, generated))).save(work.folder)
     assessor.describer.vectors.save(work.folder)
@@ -84,13 +85,13 @@ def survey_names(
 
 
 @stage(version=2, shown=("judge-*.json",))
-def rehearse(work: Workspace, placing: Placing, survey: Result) -> Outcome:
+def rehearse(work: Workspace, placing: Placing, survey: Result, placed: bool) -> Outcome:
     """Learn which of a rehearsal's candidates are concepts."""
     from gentaxo_core.completion.judge import Judge
 
     fold, assessments = placing.held_out.folds[0], Survey.load(survey.folder).assessments
     verbatim = load_descriptions(placing.described).fact("verbatim") > 0
-    judge = Judge.fit(fold, assessments, verbatim, placing.held_out.seed)
+    judge = Judge.fit(fold, assessments, verbatim, placed, placing.held_out.seed)
     judge.save(work.folder)
     found = Counter(assessment.candidate.origin for assessment in compress(assessments, judge.rehearsal.held))
     recalls = {f"{origin}_recall": found[origin] / len(fold.held) for origin in ("extracted", "generated")}
@@ -135,7 +136,8 @@ def iteration(
 
     start, judge = load_hierarchy(placing.held_out.taxonomy), Judge.load(rehearsed.folder)
     lexicon = load_lexicon(placing.held_out, start)
-    assessor = replace(placing.assessor(work.store, previous or survey), phrases=load_phrases(ranked))
+    assessor = placing.assessor(work.store, previous or survey)
+    assessor = replace(assessor, phrases=load_phrases(ranked), places=generating.settings.extraction)
     outlook = OUTLOOK.validate_json((estimated.folder / "outlook.json").read_bytes())
     surveyed = Survey([], [], []) if previous else Survey.load(survey.folder)
     if previous:

@@ -30,8 +30,8 @@ from tasks.stages.reading import load_hierarchy
 from warehouse.store import Outcome, Result
 
 if TYPE_CHECKING:
+    from gentaxo_core.models.checkpoints import History
     from gentaxo_core.models.taxoexpan import TaxoExpan
-    from gentaxo_core.models.training import History
 
 MODEL_FILES = ("*.safetensors", "*.json")
 
@@ -88,7 +88,7 @@ def build_ego_nets(work: Workspace, held_out: HeldOut, folds: int, children: int
     return Outcome(figures={"folds": folds})
 
 
-@stage(version=1, shown=MODEL_FILES)
+@stage(version=2, shown=MODEL_FILES)
 def pretrain_mct(
     work: Workspace,
     held_out: HeldOut,
@@ -113,7 +113,7 @@ def pretrain_mct(
     return _trained(history, notes)
 
 
-@stage(version=1, shown=MODEL_FILES)
+@stage(version=2, shown=MODEL_FILES)
 def train_gentaxo(
     work: Workspace,
     held_out: HeldOut,
@@ -139,7 +139,7 @@ def train_gentaxo(
             load_weights(generator.model.encoder, pretrained.folder / "encoder.safetensors")
         else:
             generator = Generator(Vocabulary.build(fold.reduced.member_names, [], encoder), blueprint, device)
-        history = generator.fit(fold.whole.names, table, training, validation, held_out.seed)
+        history = generator.fit(fold.whole.names, table, training, validation, held_out.seed, work.checkpoint)
     generator.save(work.folder)
     outcome = _trained(history)
     outcome.figures["validation_name_accuracy"] = generator.accuracy(fold.reduced, table, validation)

@@ -33,9 +33,26 @@ def test_a_position_has_its_sentences_and_two_subgraphs(hierarchy_of):
     assert edges_of(contexts.bottom_up, tree.names) == {("bottom", "down"), ("down", "[MASK]")}
 
 
-@pytest.mark.parametrize("hops", [1, 2, 3])
-def test_a_masked_concept_is_absent_from_its_own_sentences_and_subgraphs(food, hops):
-    examples = training_examples(food, ContextSettings(hops=hops), seed=0)
+@pytest.mark.parametrize(
+    ("sentences", "expected"),
+    [
+        ("one-hop", {"down": PARENT}),
+        ("two-hops", {"down": PARENT, "self": PARENT}),
+        ("three-hops", {"down": PARENT, "self": PARENT, "up": PARENT}),
+    ],
+)
+def test_sentences_reach_as_far_as_asked(hierarchy_of, sentences, expected):
+    tree = hierarchy_of(TREE)
+    node = tree.numbers["bottom"]
+    settings = ContextSettings(sentences=sentences, hops=1, directed=False)
+    contexts = build_contexts(tree, [tree.position(node)], settings, np.array([node]))
+    assert {tree.names[concept]: relation for concept, relation in contexts.relatives.values} == expected
+    assert edges_of(contexts.top_down, tree.names) == {("down", "[MASK]"), ("[MASK]", "down")}
+
+
+@pytest.mark.parametrize(("hops", "sentences"), [(1, "one-hop"), (2, "siblings"), (3, "three-hops")])
+def test_a_masked_concept_is_absent_from_its_own_sentences_and_subgraphs(food, hops, sentences):
+    examples = training_examples(food, ContextSettings(hops=hops, sentences=sentences), seed=0)
     owners, concepts = concepts_in(examples.contexts)
     assert set(examples.concepts) == {MASKED, *np.flatnonzero(food.up.lengths)}
     assert not ((concepts == examples.concepts[owners]) & (concepts != MASKED)).any()

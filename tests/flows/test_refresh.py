@@ -125,8 +125,11 @@ def test_the_same_seed_gives_the_same_proposals_from_an_empty_home(demo, job_of,
     ("overrides", "expected"),
     [
         ({"loop.min_confidence": 0.5}, LOOP),
-        ({"generator.epochs": 2}, {"train-gentaxo", "rehearse", "estimate-missing", *LOOP}),
-        ({"taxoexpan.epochs": 2}, {"train-taxoexpan", "train-placer", "rehearse", "estimate-missing", *LOOP}),
+        ({"generator.epochs": 2}, {"train-gentaxo", "survey-names", "rehearse", "estimate-missing", *LOOP}),
+        (
+            {"taxoexpan.epochs": 2},
+            {"train-taxoexpan", "train-placer", "survey-names", "rehearse", "estimate-missing", *LOOP},
+        ),
     ],
 )
 def test_a_changed_setting_runs_only_the_stages_after_it(job_of, example, overrides, expected):

@@ -19,7 +19,7 @@ def assess(hierarchy, candidates):
     return assessments
 
 
-def run(start, given, generate=lambda *_: [], retired=(), **settings):
+def run(start, given, generate=lambda *_: [], retired=(), assess=assess, **settings):
     """The state after each iteration."""
     lexicon, settings = Lexicon(start, retired), LoopSettings(**{"min_confidence": 0.2} | settings)
     steps = Steps(
@@ -63,6 +63,16 @@ def test_generation_returns_only_to_what_changed_and_repeats_no_name(start):
 def test_a_proposal_is_no_surer_than_the_proposal_that_it_hangs_under(start):
     last = run(start, ["dark soy sauce"], lambda *_: [Candidate("soy sauce", "generated")])[-1]
     assert [finding.confidence for finding in last.inserted] == pytest.approx([0.45, 0.45])
+
+
+def test_a_waiting_name_does_not_drift_to_another_existing_parent(start):
+    def drifting(hierarchy, candidates):
+        parent = 1 if len(hierarchy) == len(start) else 2
+        sure = {"corn oil": 0.9, "lard": 0.3}
+        return [Assessment(c, Position((parent,)), [(parent, sure[c.name])], 0, False, [], None) for c in candidates]
+
+    last = run(start, ["corn oil", "lard"], assess=drifting)[-1]
+    assert [(finding.iteration, finding.position.parents) for finding in last.inserted] == [(1, (1,)), (2, (1,))]
 
 
 def test_no_given_concept_vanishes(start):

@@ -1,0 +1,24 @@
+"""A pretrained encoder and its tokenizer, from the Hugging Face hub or a folder."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Any
+
+from gentaxo_core.errors import SettingsError
+
+
+def load_pretrained(model: str, setting: str) -> tuple[Any, Any]:
+    from huggingface_hub import try_to_load_from_cache
+    from transformers import AutoModel, AutoTokenizer
+    from transformers.utils import logging
+
+    logging.set_verbosity_error()
+    logging.disable_progress_bar()
+    try:
+        # A model that is already here is not checked for updates, so its vectors stay the same from run to run.
+        here = Path(model).is_dir() or isinstance(try_to_load_from_cache(model, "model.safetensors"), str)
+        tokenizer = AutoTokenizer.from_pretrained(model, local_files_only=here)
+        return tokenizer, AutoModel.from_pretrained(model, local_files_only=here)
+    except (OSError, ValueError) as error:
+        raise SettingsError(f"setting {setting}: can't load {model}: {str(error).splitlines()[0]}") from error
