@@ -101,7 +101,7 @@ class GeneratorSettings(Training):
     name_weight: PositiveFloat = 2.0
     """The weight of the name's loss beside the validity loss: the paper's λ."""
     epochs: PositiveInt = 30
-    max_steps: PositiveInt = 3500
+    max_steps: PositiveInt = 1500
     batch_size: PositiveInt = 64
     learning_rate: PositiveFloat = 0.004
 
