@@ -28,6 +28,7 @@ class Conventions:
                 self._inversions[tuple(stems(name.partition(", ")[0]))] += 1
             else:
                 self._inversions.subtract(tuple(words[start:]) for start in range(1, len(words)))
+        self.inverts = any(votes > 0 for votes in self._inversions.values())
         self._spellings = {word: counts.most_common(1)[0][0] for word, counts in spellings.items()}
         self._capital_first, self._capital_later = first[True] > first[False], later[True] > later[False]
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 from scipy.special import expit
@@ -19,11 +19,13 @@ from gentaxo_core.names import name_key, natural_order, stems, variant_key
 from gentaxo_core.naming.decoding import Named
 from gentaxo_core.naming.stock import FACTS, Stock
 from gentaxo_core.placing.geometry import Geometry
+from gentaxo_core.placing.scene import best
 from gentaxo_core.progress import progress
 from gentaxo_core.ragged import Floats, Ints
 from gentaxo_core.vectors import Vectors, full_text
 
 MOST_DECODED, MOST_PARTS, MOST_PLACED, MOST_NEAR = 12, 6, 50, 12
+MOST_RESPELT = 6
 LONGEST_PART = 4
 FLOOR = 1e-4
 PRIOR = [0.5, 0.5, 0.3]
@@ -69,12 +71,14 @@ class Options:
         vectors = np.zeros((len(names), self._concept_vectors.shape[1]), np.float32)
         vectors[stocked < 0], vectors[stocked >= 0] = self.vectors(new), self.stock.vectors[stocked[stocked >= 0]]
         fields, words = self._geometry.fields(vectors), list(map(stems, names))
-        facts = [self.stock.facts[stocked], fields["shape"], np.array(list(map(_form, names))).reshape(-1, 4)]
+        forms = np.array(list(map(_form, names))).reshape(-1, 4)
+        facts = [self.stock.facts[stocked], fields["shape"], forms]
         facts += [self.phrases.numbers[self.phrases.rows(keys)]] if self.phrases else []
         table = np.hstack(facts, dtype=np.float32)
 
         for position, named, offer in zip(progress(positions, "Ranking names"), decoded, offers, strict=True):
             rows = np.array([numbers[name] for name in offer], int)
+            their_words = [words[row] for row in rows]
             spelt, total = dict(named), defaultdict[str, float](float)
             for name, probability in named:
                 total[variant_key(name)] += probability
@@ -96,7 +100,9 @@ class Options:
                 *np.log1p(family)[:, None].repeat(len(rows), 1),
                 *(table[rows, FACTS : FACTS + 2].T * (1 if position.children else -1)),
                 table[rows, FACTS + 2] - np.log1p(min(1 + self.hierarchy.depths[list(position.parents)], default=0)),
-                *self._overlaps(position, [words[row] for row in rows]),
+                *self._overlaps(position, their_words),
+                *self._habits(position, their_words, forms[rows, 2:]),
+                [row >= 0 and self.stock.names[row] != name for row, name in zip(stocked[rows], offer, strict=True)],
                 *table[rows, 1:].T,
             ]
             yield offer, np.array(columns, np.float32).T
@@ -110,15 +116,31 @@ class Options:
         """Decoded names, parts of the children's names, and the stock that is placed here or is like the relatives."""
         worth = expit(self.stock.facts[:-1, 0])
         placed = self.stock.chances_under(position.parents) * worth
-        centre = self._known["kin"][list(position.children or position.parents)].mean(0)
-        near = self._stocked["kin"] @ centre
-        rows = [*_highest(placed, MOST_PLACED), *_highest(near, MOST_NEAR)]
-        names = [
-            *(name for name, _ in named[:MOST_DECODED]),
-            *self._parts(position),
-            *(self.stock.names[r] for r in rows),
-        ]
+        near = self._stocked["kin"] @ self._known["kin"][list(position.children or position.parents)].mean(0)
+        rows = _highest(placed, MOST_PLACED), _highest(near, MOST_NEAR)
+        names = [name for name, _ in named[:MOST_DECODED]] + self._parts(position)
+        names += [self.stock.names[row] for source in rows for row in source]
+        names += [name for source in rows for row in source[:MOST_RESPELT] for name in self._respelt(row)]
         return list({name_key(name): name for name in reversed(names)}.values())
+
+    def _respelt(self, row: int) -> list[str]:
+        """A name in stock in either number, inverted and not."""
+        natural = natural_order(self.stock.names[row])
+        names = [natural_order(self._conventions.written(natural, in_plural)) for in_plural in (False, True)]
+        parts = (name.rpartition(" ") for name in names if self._conventions.inverts)
+        names += [self._conventions.cased(f"{head}, {front}") for front, _, head in parts if front]
+        return [name for name in names if variant_key(name) == self.stock.keys[row]]
+
+    def _habits(self, position: Position, names: list[list[str]], forms: Floats) -> Iterator[Floats]:
+        """How far each kind of relative agrees on inversion and number: all of them, and those with the same head."""
+        signs = 2 * forms - 1
+        for relatives in (position.parents, position.children, self._siblings(position)):
+            votes: dict[str, Floats] = defaultdict(lambda: np.zeros(2))
+            for name in (self.hierarchy.names[node] for node in relatives):
+                votes[stems(name)[-1]] += 2 * np.array(_form(name)[2:]) - 1
+            yield from (signs * sum(votes.values()) / max(1, len(relatives))).T
+            yield from (signs * np.tanh([votes[name[-1]] for name in names]).reshape(-1, 2)).T
+        yield from (signs * bool(position.children)).T
 
     def _parts(self, position: Position) -> list[str]:
         counts: Counter[tuple[str, ...]] = Counter()
@@ -153,10 +175,13 @@ class Options:
 
 
 def _highest(scores: Floats, most: int) -> Ints:
-    rows = np.flatnonzero(scores > 0)
-    return rows[np.argpartition(-scores[rows], most)[:most]] if len(rows) > most else rows
+    """The rows of the highest positive scores, best first."""
+    rows = best(scores[None], most)[0]
+    return rows[scores[rows] > 0]
 
 
+@lru_cache(maxsize=1 << 16)
 def _form(name: str) -> tuple[float, ...]:
+    """Its words, its letters, and whether it is inverted and plural."""
     natural, words = natural_order(name), stems(name)
     return np.log(len(words)), np.log(len(name)), natural != name, not name_key(natural).endswith(words[-1])

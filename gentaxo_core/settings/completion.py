@@ -50,7 +50,7 @@ class CandidateSettings(Section):
     """Keep a generated name only where the position's validity is at least this: the paper's τ."""
     max_generated: NonNegativeInt = 10000
     """The most generated names that an iteration places."""
-    max_extracted: NonNegativeInt = 12000
+    max_extracted: NonNegativeInt = 30000
     """The most corpus phrases that are placed."""
 
 

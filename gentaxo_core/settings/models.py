@@ -49,7 +49,7 @@ class EncoderSettings(Section):
     """The width of word embeddings, and of the BiGRU in both directions together."""
     layers: PositiveInt = 1
     """Layers of the BiGRU or the Transformer."""
-    dropout: Dropout = 0.2
+    dropout: Dropout = 0.4
     """Dropout in the sequence encoder and the decoder."""
     min_word_count: PositiveInt = 3
     """A word that is in fewer names than this can be copied, but not generated."""

@@ -64,7 +64,7 @@ def rank_phrases(work: Workspace, held_out: HeldOut, phrases: Result, rehearsal:
     return Outcome()
 
 
-@stage(version=1)
+@stage(version=2)
 def survey_names(
     work: Workspace, placing: Placing, generating: Generating, ranked: Result | None, vectors: Result, rehearsal: bool
 ) -> Outcome:

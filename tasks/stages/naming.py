@@ -61,7 +61,7 @@ class Naming:
         return rank_names(Scorer.load(namer.folder / RANKER), options)
 
 
-@stage(version=1, shown=(RANKER,))
+@stage(version=2, shown=(RANKER,))
 def train_namer(
     work: Workspace, naming: Naming, rehearsed: Result, rehearsal: Result, ranked: Result | None, survey: Result
 ) -> Outcome:
