@@ -53,7 +53,7 @@ def generate_candidates(
 def is_well_formed(name: str) -> bool:
     """No stutter, no stray mark at an end, no open bracket, and no joining word left hanging."""
     words = name_key(name).split()
-    joins = {"and", "or", "of", "for", "with", "the"}
+    joins = {"and", "or", "of", "for", "with", "the", "in", "by", "from", "to", "on", "at"}
     return (
         name[0].isalnum()
         and (name[-1].isalnum() or name[-1] in ")]+#")

@@ -77,11 +77,9 @@ class Rehearsal:
         found = int(self.held.sum())
         if found == 0:
             return 0.0
-        read = np.arange(1, len(self.held) + 1)
-        share = (np.cumsum(self.held[np.argsort(-self.scores, kind="stable")]) + 1) / (read + 2)
-        # The highest share of held-out concepts that any top of the list shows, less its standard error.
-        highest = (share - np.sqrt(share * (1 - share) / (read + 2)))[min(FEWEST_CONVINCING, len(read)) - 1 :].max()
-        return min(MOST_RATIO, PURITY * found / (found + HALF_TRAINED) / highest - 1)
+        convincing = self.held[np.argsort(-self.scores, kind="stable")][: max(FEWEST_CONVINCING, found // 2)]
+        share = (convincing.sum() + 1) / (len(convincing) + 2)
+        return min(MOST_RATIO, PURITY * found / (found + HALF_TRAINED) / float(share) - 1)
 
     def _stratum(self, rows: Flags, given: float, missing: float) -> Stratum:
         from scipy.optimize import minimize

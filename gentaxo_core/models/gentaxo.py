@@ -83,8 +83,11 @@ class GenTaxo(nn.Module):
         beta = (self.top_down.importance(down).tanh() - self.bottom_up.importance(up).tanh()).sigmoid()
         slots = slice(None) if self.copying else slice(0)
         memory = nn.functional.embedding(batch.memory_places[:, slots], states)
+        sentences, graphs, fused = self.fusion(sentences, self.encoder.dropout(beta * down + (1 - beta) * up))
         return Encoded(
-            *self.fusion(sentences, self.encoder.dropout(beta * down + (1 - beta) * up)),
+            sentences,
+            graphs,
+            fused,
             memory + self.sharing(batch.memory_sharing[:, slots]),
             batch.memory_words[:, slots],
             batch.memory_before[:, slots],

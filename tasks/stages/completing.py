@@ -98,7 +98,7 @@ def rehearse(work: Workspace, placing: Placing, survey: Result, placed: bool) ->
     return Outcome(figures={"held_out": len(fold.held), "candidates": len(assessments), **recalls})
 
 
-@stage(version=1, shown=("*",))
+@stage(version=2, shown=("*",))
 def estimate_missing(
     work: Workspace,
     taxonomy: Result,
