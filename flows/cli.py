@@ -1,5 +1,6 @@
 """The `gentaxo` command. It imports the work only when a command runs, so `--help` is quick."""
 
+import gc
 import shlex
 import signal
 import sys
@@ -283,9 +284,12 @@ def convert(
 
 def main() -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that a stopped run tidies up, as after Ctrl-C.
+    gc.set_threshold(200_000)  # Importing torch and transformers makes millions of objects that stay.
     try:
         app()
     except GenTaxoError as error:
         sys.exit(f"error: {error}")
     except OSError as error:
         sys.exit(f"error: {error.filename}: {error.strerror}" if error.filename else f"error: {error}")
+    finally:
+        gc.freeze()  # Python would otherwise walk them all once more as it exits.

@@ -10,6 +10,7 @@ from pathlib import Path
 import duckdb
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 from ahocorasick_rs import AhoCorasick
 
@@ -21,6 +22,7 @@ from gentaxo_core.taxonomy import Concept
 from warehouse.text import Text, query
 
 SEPARATOR = " \n "
+MOST_FORMS_SIFTED = 100
 ROWS_PER_WRITE = 100_000
 
 
@@ -37,6 +39,13 @@ class Matcher:
         verbatim = [keys[number] == " ".join(form.split()) for form, numbers in meanings.items() for number in numbers]
         self._verbatim = Ragged(self._concepts.offsets, np.array(verbatim, bool))
         self._automaton = AhoCorasick([f" {form} " for form in meanings])
+        self._any_form = "|".join(rf"\Q{form}\E" for form in meanings) if len(meanings) <= MOST_FORMS_SIFTED else None
+
+    def sift(self, sentences: pa.Table) -> pa.Table:
+        """For a few names, Arrow drops most sentences faster than Python could be handed them."""
+        if self._any_form is None:
+            return sentences
+        return sentences.filter(pc.match_substring_regex(sentences["folded"], self._any_form))
 
     def find(self, folded: Sequence[str]) -> dict[str, np.ndarray]:
         """For each mention: `sentence`, `concept`, `start`, `end`, and whether it is the name `verbatim`."""
@@ -63,7 +72,7 @@ def load_mentions(connection: duckdb.DuckDBPyConnection, text: Text, concepts: S
     )
     matcher, count = Matcher(concepts), 0
     columns = ["shard", "line", "row", "document_hash"]
-    for sentences in text.shards(connection, [*columns, "folded"], "Finding mentions"):
+    for sentences in map(matcher.sift, text.shards(connection, [*columns, "folded"], "Finding mentions")):
         found = matcher.find(sentences["folded"].to_pylist())
         places = sentences.select(columns).take(found.pop("sentence"))
         connection.from_arrow(pa.table({name: places[name] for name in columns} | found)).insert_into("mentions")

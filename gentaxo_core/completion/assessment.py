@@ -16,6 +16,7 @@ from gentaxo_core.passages import FindPassages, quotations
 from gentaxo_core.placing.children import LEAF
 from gentaxo_core.placing.descriptions import Describer, Descriptions
 from gentaxo_core.placing.placer import Placement, Placer
+from gentaxo_core.placing.scene import anchors_of
 from gentaxo_core.taxonomy import Concept
 
 PARENTS_KEPT = 8
@@ -42,7 +43,8 @@ class Assessor:
         passages = self.find_passages(concepts)
         queries = self.describer(concepts, passages)
         if self.places:
-            placements = self.placer.place(hierarchy, known, self.taxoexpans, queries, PARENTS_KEPT)
+            anchors = anchors_of(hierarchy, known, self.taxoexpans)
+            placements = self.placer.place(hierarchy, known, anchors, queries, PARENTS_KEPT)
         else:
             made = [candidate.generation.position for candidate in candidates if candidate.generation]
             placements = [Placement([position.parents[0]], [1.0], [{LEAF: 1.0}], np.zeros(0)) for position in made]

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,7 +11,6 @@ import numpy as np
 from scipy.special import expit, log_softmax
 
 from gentaxo_core.hierarchy import Hierarchy, Position
-from gentaxo_core.models.taxoexpan import TaxoExpan
 from gentaxo_core.models.training import save_weights
 from gentaxo_core.placing.children import LEAF, child_options
 from gentaxo_core.placing.descriptions import Descriptions
@@ -87,13 +85,13 @@ class Placer:
         self,
         hierarchy: Hierarchy,
         known: Descriptions,
-        taxoexpans: Sequence[TaxoExpan],
+        anchors: Floats,
         queries: Descriptions,
         top: int,
         with_children: int = 1,
     ) -> list[Placement]:
         """The `top` parents of each query, and the options for children under the first `with_children` of them."""
-        scene, placements = Scene(hierarchy, known, taxoexpans, self.comparisons), []
+        scene, placements = Scene(hierarchy, known, anchors, self.comparisons), []
         for compared in progress(scene.compare(queries), "Placing", math.ceil(len(queries) / scene.chunk_size)):
             ranking = self.ranker(scene, compared, max(top, self.candidates))
             columns, beliefs = shortlist(ranking, top)

@@ -62,6 +62,12 @@ def useful_comparisons(known: Descriptions) -> list[str]:
     return [name for name in PAIRS if name not in useless]
 
 
+def anchors_of(hierarchy: Hierarchy, known: Descriptions, taxoexpans: Sequence[TaxoExpan]) -> Floats:
+    """(concepts, vector width): what the models, on average, look for in a child of each concept."""
+    nets = ego_nets(hierarchy, taxoexpans[0].most_children)
+    return np.mean([model.anchors(nets, known["text"]) for model in taxoexpans], axis=0)
+
+
 def best(scores: Floats, count: int) -> Ints:
     """The columns of each row's highest scores, best first."""
     return torch.from_numpy(scores).topk(min(count, scores.shape[1]), dim=1).indices.numpy()
@@ -83,14 +89,10 @@ class Compared:
 
 
 class Scene:
-    def __init__(
-        self, hierarchy: Hierarchy, known: Descriptions, taxoexpans: Sequence[TaxoExpan], comparisons: Sequence[str]
-    ) -> None:
-        self.hierarchy, self.comparisons = hierarchy, list(comparisons)
+    def __init__(self, hierarchy: Hierarchy, known: Descriptions, anchors: Floats, comparisons: Sequence[str]) -> None:
+        self.hierarchy, self.comparisons, self._anchors = hierarchy, list(comparisons), anchors
         self._geometry = Geometry(hierarchy, known["text"])
         self.known = known = self._shaped(known)
-        nets = ego_nets(hierarchy, taxoexpans[0].most_children)
-        self._anchors = np.mean([model.anchors(nets, known["text"]) for model in taxoexpans], axis=0)
         fields = {name: known[name] for name in {PAIRS[comparison][1] for comparison in comparisons}}
         self._columns = {name: f.T.tocsr() if sparse.issparse(f) else f.T for name, f in fields.items()}
         self.chunk_size = min(MOST_PER_CHUNK, max(1, CELLS_PER_CHUNK // len(hierarchy)))

@@ -14,7 +14,7 @@ from gentaxo_core.placing.descriptions import Descriptions
 from gentaxo_core.placing.network import RankingNetwork
 from gentaxo_core.placing.placer import Placer, shortlist
 from gentaxo_core.placing.rankers import Ranking, rank_by_taxoexpan, retrieve
-from gentaxo_core.placing.scene import Compared, Scene, useful_comparisons
+from gentaxo_core.placing.scene import Compared, Scene, anchors_of, useful_comparisons
 from gentaxo_core.progress import progress
 from gentaxo_core.ragged import Flags, Floats, Ints
 from gentaxo_core.scorer import Labelled, Rows, Scorer
@@ -39,7 +39,8 @@ def train_placer(
     for number, (fold, taxoexpan) in enumerate(
         progress(list(zip(folds, taxoexpans, strict=True)), "Holding concepts out")
     ):
-        scene, is_first = Scene(fold.reduced, known, [taxoexpan], comparisons), number == 0
+        anchors, is_first = anchors_of(fold.reduced, known, [taxoexpan]), number == 0
+        scene = Scene(fold.reduced, known, anchors, comparisons)
         for compared, truths in _rehearse(scene, fold, settings.examples, 0 if is_first else UNDEFINED_SHARE, random):
             if is_first:
                 ranking = rank_by_taxoexpan(scene, compared, settings.candidates)

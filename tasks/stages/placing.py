@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from gentaxo_core.placing.descriptions import Descriptions
 
 PARENTS_WITH_CHILDREN = 5
-DESCRIPTIONS, RARITY = "descriptions.safetensors", "rarity.safetensors"
+DESCRIPTIONS, RARITY, ANCHORS = "descriptions.safetensors", "rarity.safetensors", "anchors.safetensors"
 
 
 @stage(version=1)
@@ -39,16 +39,18 @@ def describe_concepts(work: Workspace, taxonomy: Result, vectors: Result, mined:
     return Outcome()
 
 
-@stage(version=3, shown=("*",))
+@stage(version=4, shown=("*.json", "reranker.*"))
 def train_placer(
     work: Workspace, held_out: HeldOut, described: Result, taxoexpan: Result, settings: PlacerSettings, device: str
 ) -> Outcome:
     from gentaxo_core.placing import training
+    from gentaxo_core.placing.scene import anchors_of
 
     models = load_taxoexpans(taxoexpan.folder, device)
     folds, known = held_out.folds[: len(models)], load_descriptions(described)
     placer, figures = training.train_placer(folds, models, known, settings, held_out.seed)
     placer.save(work.folder)
+    save_file({"anchors": anchors_of(load_hierarchy(held_out.taxonomy), known, models)}, work.folder / ANCHORS)
     return Outcome(figures={f"validation_{name}": value for name, value in figures.items()})
 
 
@@ -93,6 +95,7 @@ class Placing:
 
         hierarchy, assessor = load_hierarchy(self.held_out.taxonomy), self.assessor(store, vectors)
         known, queries = load_descriptions(self.described), assessor.describe(concepts)
-        placements = assessor.placer.place(hierarchy, known, assessor.taxoexpans, queries, top, PARENTS_WITH_CHILDREN)
+        anchors = load_file(self.placer.folder / ANCHORS)["anchors"]
+        placements = assessor.placer.place(hierarchy, known, anchors, queries, top, PARENTS_WITH_CHILDREN)
         named = dict(enumerate(hierarchy.concepts)) | {LEAF: Concept("", "")}
         return [[(named[p], named[c], chance) for p, c, chance in placed.pairs()[:top]] for placed in placements]

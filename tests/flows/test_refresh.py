@@ -170,3 +170,14 @@ def test_the_smallest_taxonomy_runs(job_of, example, tmp_path, rows):
     )
     proposals = rows(stages_run(job_of(taxonomy=flat), example / "concepts.tsv")[1].folder / "proposals.tsv")
     assert proposals[0]["parents"] == "r"
+
+
+def test_given_concepts_alone_are_placed_with_no_corpus_and_no_generation(job_of, example, rows):
+    built, published = stages_run(job_of({"candidates.generation": False}, corpus=[]), example / "concepts.tsv")
+    assert {row["origin"] for row in rows(published.folder / "proposals.tsv")} == {"given"}
+    assert "train-gentaxo" not in built
+
+
+def test_given_concepts_are_refused_when_nothing_could_place_them(job_of, example):
+    with pytest.raises(GenTaxoError, match=r"candidates\.extraction"):
+        stages_run(job_of({"candidates.extraction": False}), example / "concepts.tsv")
