@@ -115,3 +115,11 @@ def test_abbreviations_are_found_with_their_long_forms(text_of):
     defined = "We measured tumor necrosis factor (TNF) in mice (Table 1) from Oslo (USA)."
     found = find_abbreviations(text_of({"1": defined, "2": f"Again. {defined}"}))
     assert found == {("TNF", "tumor necrosis factor"): 2}
+
+
+def test_a_few_names_are_found_just_as_they_are_among_many(text_of):
+    text = text_of({"1": "We wrote C++ and C. Sjögren's syndromes vary.", "2": "Nothing here."}, {"3": "Nor here."})
+    few = [Concept(name, name) for name in ("C++", "Syndrome, Sjogren's", "(*)", "\\")]
+    many = [*few, *(Concept(str(number), f"absent {number}") for number in range(200))]
+    assert spans(find_passages(text, 5, 0, few)) == spans(find_passages(text, 5, 0, many))
+    assert spans(find_passages(text, 5, 0, few)) == [(0, "C++"), (1, "Sjögren's syndromes")]
