@@ -18,8 +18,8 @@ from gentaxo_core.settings.taxonomy import TaxonomySettings
 from gentaxo_core.taxonomy import Changes, Concept, Taxonomy
 
 _STANZA_START = re.compile(r"\[(\w+)\]\s*(?:!.*)?")
-_QUOTED = re.compile(r'"((?:[^"\\]|\\.)*+)"')
-_ID = re.compile(r"(?:[^\s\\!{]|\\.)*+")
+_QUOTED = re.compile(r'"((?>(?:[^"\\]|\\.)*))"')
+_ID = re.compile(r"(?>(?:[^\s\\!{]|\\.)*)")
 # A name ends at a comment or at qualifiers. Other braces, as in a chemical's name, belong to it.
 _NAME_END = re.compile(r"\s(?:!|\{[\w:-]{1,100}=)")
 _SYNONYM_TAGS = ("synonym", "exact_synonym", "narrow_synonym", "broad_synonym", "related_synonym")

@@ -12,12 +12,13 @@ from gentaxo_core.formats.rdf.vocabulary import LOCAL_BASE
 
 Token = re.Match[str]
 
+# Groups are atomic, not possessive, since Python before 3.11.5 gets a possessive group wrong.
 _TOKEN = re.compile(
     r"""\s*+(?:(?P<comment>\#[^\r\n]*+)|(?P<text>
-        \"\"\"(?:[^"\\]|\\.|"(?!""))*+\"\"\" | '''(?:[^'\\]|\\.|'(?!''))*+'''
-      | "(?:[^"\\\r\n]|\\.)*+" | '(?:[^'\\\r\n]|\\.)*+'
+        \"\"\"(?>(?:[^"\\]|\\.|"(?!""))*)\"\"\" | '''(?>(?:[^'\\]|\\.|'(?!''))*)'''
+      | "(?>(?:[^"\\\r\n]|\\.)*)" | '(?>(?:[^'\\\r\n]|\\.)*)'
       | << | >> | \{\| | \|\} | <[^<>\r\n]*+>
-      | (?:[^\s\#<>"'.,;()\[\]{}|\\]|\\.|\.++(?=[\w:%\\-]))++
+      | (?>(?:[^\s\#<>"'.,;()\[\]{}|\\]|\\.|\.++(?=[\w:%\\-]))+)
       | \S))""",
     re.VERBOSE | re.DOTALL,
 )
