@@ -30,6 +30,8 @@ LONGEST_PART = 4
 FLOOR = 1e-4
 PRIOR = [0.5, 0.5, 0.3]
 """The weights that the first features have until the taxonomy teaches better: decoded, placed, and judged."""
+Family = tuple[list[int], list[int], list[int]]
+"""A position's parents, children and siblings."""
 
 
 @dataclass(frozen=True)
@@ -78,7 +80,7 @@ class Options:
 
         for position, named, offer in zip(progress(positions, "Ranking names"), decoded, offers, strict=True):
             rows = np.array([numbers[name] for name in offer], int)
-            their_words = [words[row] for row in rows]
+            their_words, family = [words[row] for row in rows], self._family(position)
             spelt, total = dict(named), defaultdict[str, float](float)
             for name, probability in named:
                 total[variant_key(name)] += probability
@@ -89,28 +91,26 @@ class Options:
                 table[rows, 0],
                 np.log1p(np.array([spelt.get(name, 0) for name in offer]) / FLOOR),
                 np.log1p(placed.sum(1) * expit(table[rows, 0]) / FLOOR),
-                *self._closeness(position, fields["kin"][rows], fields["raised"][rows]),
+                *self._closeness(family, fields["kin"][rows], fields["raised"][rows]),
             ]
-            family = len(position.parents), len(position.children), len(self._siblings(position))
             columns = [
                 *beliefs,
                 *(belief - belief.max(initial=-1) for belief in beliefs),
                 placed[:, 0],
                 (placed > 0).sum(1),
-                *np.log1p(family)[:, None].repeat(len(rows), 1),
+                *np.log1p(list(map(len, family)))[:, None].repeat(len(rows), 1),
                 *(table[rows, FACTS : FACTS + 2].T * (1 if position.children else -1)),
                 table[rows, FACTS + 2] - np.log1p(min(1 + self.hierarchy.depths[list(position.parents)], default=0)),
-                *self._overlaps(position, their_words),
-                *self._habits(position, their_words, forms[rows, 2:]),
+                *self._overlaps(family, their_words),
+                *self._habits(family, their_words, forms[rows, 2:]),
                 [row >= 0 and self.stock.names[row] != name for row, name in zip(stocked[rows], offer, strict=True)],
                 *table[rows, 1:].T,
             ]
             yield offer, np.array(columns, np.float32).T
 
-    def _siblings(self, position: Position) -> list[int]:
-        return sorted(
-            {c for parent in position.parents for c in self.hierarchy.children[parent]} - {*position.children}
-        )
+    def _family(self, position: Position) -> Family:
+        beside = {child for parent in position.parents for child in self.hierarchy.children[parent]}
+        return list(position.parents), list(position.children), sorted(beside - {*position.children})
 
     def _offered(self, position: Position, named: Named) -> list[str]:
         """Decoded names, parts of the children's names, and the stock that is placed here or is like the relatives."""
@@ -131,16 +131,16 @@ class Options:
         names += [self._conventions.cased(f"{head}, {front}") for front, _, head in parts if front]
         return [name for name in names if variant_key(name) == self.stock.keys[row]]
 
-    def _habits(self, position: Position, names: list[list[str]], forms: Floats) -> Iterator[Floats]:
+    def _habits(self, family: Family, names: list[list[str]], forms: Floats) -> Iterator[Floats]:
         """How far each kind of relative agrees on inversion and number: all of them, and those with the same head."""
-        signs = 2 * forms - 1
-        for relatives in (position.parents, position.children, self._siblings(position)):
+        signs, (_, children, _) = 2 * forms - 1, family
+        for relatives in family:
             votes: dict[str, Floats] = defaultdict(lambda: np.zeros(2))
             for name in (self.hierarchy.names[node] for node in relatives):
                 votes[stems(name)[-1]] += 2 * np.array(_form(name)[2:]) - 1
             yield from (signs * sum(votes.values()) / max(1, len(relatives))).T
             yield from (signs * np.tanh([votes[name[-1]] for name in names]).reshape(-1, 2)).T
-        yield from (signs * bool(position.children)).T
+        yield from (signs * bool(children)).T
 
     def _parts(self, position: Position) -> list[str]:
         counts: Counter[tuple[str, ...]] = Counter()
@@ -152,17 +152,17 @@ class Options:
         new = [part for part in parts if is_well_formed(part) and self.lexicon.is_new(variant_key(part))][:MOST_PARTS]
         return [self._conventions.written(part, in_plural) for part in new for in_plural in (False, True)]
 
-    def _closeness(self, position: Position, kin: Floats, raised: Floats) -> Iterator[Floats]:
+    def _closeness(self, family: Family, kin: Floats, raised: Floats) -> Iterator[Floats]:
         """The highest, mean and lowest likeness to each kind of relative."""
-        parents, children, known = list(position.parents), list(position.children), self._known
+        (parents, children, siblings), known = family, self._known
         relatives = [known["kin"][parents], known["kin"][children], known["raised"][children]]
-        tables = [kin @ vectors.T for vectors in (*relatives, known["kin"][self._siblings(position)])]
+        tables = [kin @ vectors.T for vectors in (*relatives, known["kin"][siblings])]
         for likeness in (*tables, raised @ relatives[0].T):
             yield from (f(likeness, axis=1) if likeness.size else np.zeros(len(kin)) for f in (np.max, np.mean, np.min))
 
-    def _overlaps(self, position: Position, names: list[list[str]]) -> Iterator[Floats]:
+    def _overlaps(self, family: Family, names: list[list[str]]) -> Iterator[Floats]:
         """The share of each kind of relative that has the name's words, its head, and its ending."""
-        for relatives in (position.parents, position.children, self._siblings(position)):
+        for relatives in family:
             theirs = [stems(self.hierarchy.names[node]) for node in relatives]
             having = Counter(word for words in theirs for word in set(words))
             heads, endings = Counter(words[-1] for words in theirs), Counter(words[-1][-4:] for words in theirs)
