@@ -37,8 +37,7 @@ def _measure(run: TrackedRun, variant: Variant, given: Result) -> dict[str, floa
     console.print(title)
     with run.tracker.run(title, settings.model_dump(), run.id) as child:
         job, runner = shared.job.model_copy(update={"settings": settings}), PrefectRunner(store, run.tracker, child)
-        pipeline = Pipeline(job, lambda call: store.find(call.kind, call.key) or runner(call))
-        pipeline.taxonomy, pipeline.text = shared.taxonomy, shared.text
+        pipeline = Pipeline(job, lambda call: store.find(call.kind, call.key) or runner(call), shared.pins)
         scored = pipeline.run(
             backtesting.score_variant(
                 held_out=pipeline.held_out,

@@ -3,27 +3,36 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import pyarrow as pa
 
+from flows import answers
 from flows.embedded import prefect_server
 from flows.job import Job
-from flows.pipeline import Pipeline, check_size
+from flows.pipeline import Pipeline
+from flows.pipeline.inputs import check_size
 from gentaxo_core.devices import choose_device
 from gentaxo_core.errors import GenTaxoError, InputError, SettingsError
 from gentaxo_core.formats import read_taxonomy
-from gentaxo_core.formats.tables import write_table
 from gentaxo_core.hierarchy import Hierarchy
-from gentaxo_core.requests import read_concepts, read_positions
+from gentaxo_core.relevance.core import find_domain
+from gentaxo_core.requests import read_concepts, read_positions, read_terms
 from gentaxo_core.settings.variants import STUDIES
 from gentaxo_core.taxonomy import Concept
-from tasks.stages.mining import MENTIONS
+from tasks.stage import InputFile
+from tasks.stages import relevance as relevance_stages
+from tasks.stages.mining import stored_mentions
 from tasks.stages.reading import load_hierarchy
+from tasks.stages.training import HeldOut
 from warehouse.corpus import Corpus
+from warehouse.matcher import matcher_of
 from warehouse.mentions import export_mentions
+from warehouse.sentences import load_pipeline
 
 if TYPE_CHECKING:
     from flows.tracked import Finished
@@ -31,15 +40,41 @@ if TYPE_CHECKING:
 REFRESH_FILES = ("proposals.tsv", "runners-up.tsv", "synonyms.tsv", "report.html", "completed.*", "changes.*")
 
 
-def refresh(job: Job, out: str | Path, concepts: str | Path | None = None) -> Finished:
-    """Propose the missing concepts."""
-    out, concepts = Path(out), Path(concepts) if concepts else None
+def refresh(job: Job, out: str | Path | None = None, concepts: str | Path | None = None) -> Finished:
+    """Propose the missing concepts. Without `out`, the files go to a dated folder in the storage."""
+    out, concepts = Path(out) if out else None, Path(concepts) if concepts else None
     if concepts:
         read_concepts(concepts)
     with _checked_start(job, out, REFRESH_FILES, concepts):
         from flows.refresh import refresh_flow
 
         return refresh_flow(job, out, concepts)
+
+
+def iterate(
+    job: Job,
+    out: str | Path | None = None,
+    concepts: str | Path | None = None,
+    *,
+    run: str | None = None,
+    iterations: int = 1,
+    tau: float | None = None,
+    min_confidence: float | None = None,
+    retrain: bool = False,
+) -> Finished:
+    """Continue a finished run, by default the project's latest, with its own inputs and models."""
+    out, concepts, earlier = Path(out) if out else None, Path(concepts) if concepts else None, job.finished_run(run)
+    if concepts:
+        read_concepts(concepts)
+    if out and any(out.resolve() == Path(other.out).resolve() for other in job.runs.all() if other.out):
+        raise InputError(out, "this holds an earlier run's results, which stay as they are; choose another folder")
+    with _start(job, out):
+        from flows.refresh import Continuation, iterate_flow
+
+        asked = Continuation(
+            run=earlier.id, iterations=iterations, tau=tau, min_confidence=min_confidence, retrain=retrain
+        )
+        return iterate_flow(job, out, concepts, asked)
 
 
 def backtest(job: Job, out: str | Path, later: str | Path | None = None) -> Finished:
@@ -64,22 +99,36 @@ def ablate(job: Job, out: str | Path, studies: Sequence[str] = STUDIES) -> Finis
 
 
 def _checked_start(
-    job: Job, out: Path, written: Sequence[str], other_input: Path | None
+    job: Job, out: Path | None, written: Sequence[str], other_input: Path | None
 ) -> AbstractContextManager[None]:
     """Refuse what can be refused quickly, and only then start Prefect."""
     pipeline = Pipeline(job)
-    path = pipeline.taxonomy_file.path
-    check_size(path, Hierarchy.of(read_taxonomy(path, job.settings.taxonomy)))
-    if out.exists() and not out.is_dir():
+    check_inputs(job)
+    pipeline.protect_inputs([file for pattern in written if out for file in out.glob(pattern)], other_input)
+    return _start(job, out)
+
+
+def check_inputs(job: Job) -> Hierarchy:
+    path = Pipeline(job).taxonomy_path
+    check_size(path, hierarchy := Hierarchy.of(read_taxonomy(path, job.settings.taxonomy)))
+    if job.settings.focus.domain:
+        find_domain(hierarchy, job.settings.focus.domain)
+    if examples := job.fetch(job.settings.focus.examples):
+        read_terms(examples)
+    return hierarchy
+
+
+def _start(job: Job, out: Path | None) -> AbstractContextManager[None]:
+    if out and out.exists() and not out.is_dir():
         raise InputError(out, "this is a file, and the output needs a folder")
-    pipeline.protect_inputs([file for pattern in written for file in out.glob(pattern)], other_input)
     choose_device(job.settings.device)
 
     from gentaxo_core.graphs import require_dgl
 
     require_dgl()
-    out.mkdir(parents=True, exist_ok=True)
-    return prefect_server(job.home)
+    if out:
+        out.mkdir(parents=True, exist_ok=True)
+    return prefect_server(job.home, meanwhile=lambda: import_module("tasks.tracking").Tracker(job.home))
 
 
 def name(job: Job, positions: str | Path, top: int = 10, out: str | Path | None = None) -> pa.Table:
@@ -87,14 +136,7 @@ def name(job: Job, positions: str | Path, top: int = 10, out: str | Path | None 
     pipeline = _started(job, out, positions)
     asked = read_positions(Path(positions), load_hierarchy(pipeline.held_out.taxonomy))
     _ = pipeline.text  # A faulty corpus is refused before anything trains.
-    namer = pipeline.namer
-    found = pipeline.naming.names(list(asked.values()), namer, pipeline.ranked if namer else None)
-    rows = [
-        (key, rank, *scored)
-        for key, names in zip(asked, found, strict=True)
-        for rank, scored in enumerate(names[:top], 1)
-    ]
-    return _answer(["position_id", "rank", "name", "score"], rows, out)
+    return answers.names(pipeline, asked, top).table(out)
 
 
 def place(job: Job, concepts: str | Path | Sequence[Concept], top: int = 10, out: str | Path | None = None) -> pa.Table:
@@ -103,19 +145,37 @@ def place(job: Job, concepts: str | Path | Sequence[Concept], top: int = 10, out
         pipeline, concepts = _started(job, out, concepts), read_concepts(Path(concepts))
     else:
         pipeline = _started(job, out)
-    placed = pipeline.placing.pairs(job.store, pipeline.vectors, concepts, top)
-    rows = [
-        (concept.id, concept.name, rank, parent.id, parent.name, child.id, child.name, chance)
-        for concept, pairs in zip(concepts, placed, strict=True)
-        for rank, (parent, child, chance) in enumerate(pairs, start=1)
-    ]
-    header = ["concept_id", "concept_name", "rank", "parent_id", "parent_name", "child_id", "child_name", "score"]
-    return _answer(header, rows, out)
+    return answers.placements(pipeline, concepts, top).table(out)
+
+
+def relevance(
+    job: Job, terms: str | Path | Sequence[str], core: str | Path | None = None, out: str | Path | None = None
+) -> pa.Table:
+    """The chance that each term lies in the domain, or the examples' topic, that the `focus` settings give."""
+    pipeline = _started(job, out, *filter(None, [core, terms if isinstance(terms, str | Path) else None]))
+    terms, focus = read_terms(Path(terms)) if isinstance(terms, str | Path) else terms, job.settings.focus
+    examples = read_terms(file) if (file := job.fetch(focus.examples)) else []
+    if focus.domain:
+        find_domain(load_hierarchy(pipeline.taxonomy), focus.domain)
+    described = pipeline.core_terms(table=InputFile.of(Path(core)) if core else None)
+    call = relevance_stages.learn_relevance(
+        held_out=HeldOut(pipeline.taxonomy, job.settings.seed),
+        core=described,
+        domain=focus.domain,
+        examples=examples,
+        vectors=job.settings.vectors.for_size(described.figures["terms_inside"]),
+        survey=None,
+        settings=job.settings.relevance,
+    )
+    model = relevance_stages.load_relevance(pipeline.run(call))
+    assert model
+    return answers.Answer(["term", "relevance"], list(zip(terms, model(terms), strict=True))).table(out)
 
 
 def ingest(job: Job, out: str | Path | None = None) -> dict[str, float]:
     """Read the job's corpus into the warehouse, and return the counts. `out` gets the documents, as Parquet."""
-    result = _started(job, out).ingested
+    result = (pipeline := _started(job, out)).ingested
+    pipeline.note_as_latest()
     if out:
         Corpus.open(result.folder, job.store).export(Path(out))
     return result.figures
@@ -124,11 +184,18 @@ def ingest(job: Job, out: str | Path | None = None) -> dict[str, float]:
 def mine(job: Job, out: str | Path | None = None) -> dict[str, float]:
     """Find every mention of every concept, and return the counts. `out` gets the mentions, as Parquet."""
     pipeline = _started(job, out)
-    if not job.corpus or not pipeline.mined or not pipeline.text:
+    if not job.corpus:
         raise GenTaxoError("there is nothing to mine without a corpus; pass --corpus")
+    _ = pipeline.taxonomy_file
+    with ThreadPoolExecutor(1) as aside:  # While workers read the corpus, this process gets the rest ready.
+        taxonomy = aside.submit(lambda: matcher_of(tuple(load_hierarchy(pipeline.taxonomy).concepts)))
+        aside.submit(load_pipeline, job.settings.sentences.pipeline)
+        _ = pipeline.text, taxonomy.result()
+    assert pipeline.mined and pipeline.text
     if out:
         concepts = load_hierarchy(pipeline.taxonomy).concepts
-        export_mentions(pipeline.text.open(job.store), pipeline.mined.folder / MENTIONS, concepts, Path(out))
+        export_mentions(pipeline.text.open(job.store), stored_mentions(pipeline.mined, job.store), concepts, Path(out))
+    pipeline.note_as_latest()
     return pipeline.mined.figures
 
 
@@ -140,10 +207,3 @@ def _started(job: Job, out: str | Path | None, *inputs: str | Path) -> Pipeline:
     if job.settings.device == "cuda":
         choose_device("cuda")
     return pipeline
-
-
-def _answer(header: list[str], rows: Sequence[tuple[object, ...]], out: str | Path | None) -> pa.Table:
-    """The last column is a score."""
-    if out:
-        write_table(Path(out), header, ((*row[:-1], f"{row[-1]:.6g}") for row in rows))
-    return pa.table({column: [row[place] for row in rows] for place, column in enumerate(header)})

@@ -7,6 +7,7 @@ from pathlib import Path
 from prefect import flow
 
 from flows.job import Job
+from flows.pipeline.inputs import Trainer
 from flows.tracked import Finished, tracked
 from tasks.stages import backtesting
 
@@ -16,12 +17,16 @@ HEADLINE = (
 )
 
 
-@flow(name="gentaxo-backtest", persist_result=False)
-def backtest_flow(job: Job, out: Path, later: Path | None = None) -> Finished:
-    with tracked(job, "backtest") as run:
+def backtest(job: Job, out: Path | None, later: Path | None, trainer: Trainer | None = None) -> Finished:
+    with tracked(job, "backtest", trainer) as run:
         pipeline = run.pipeline
         _, given = pipeline.hold_out(later)
         run.log_inputs(given)
         completed = pipeline.complete(given)
         scored = pipeline.run(backtesting.score_backtest(placing=pipeline.placing, last_iteration=completed))
         return run.finish(scored, scored.figures, HEADLINE, out, later)
+
+
+@flow(name="gentaxo-backtest", persist_result=False)
+def backtest_flow(job: Job, out: Path, later: Path | None = None) -> Finished:
+    return backtest(job, out, later)

@@ -86,7 +86,7 @@ def reliability(confidences: Floats, right: Flags) -> tuple[Floats, Floats, Ints
     bins = np.minimum(confidences * BINS, BINS - 1).astype(int)
     promised, kept, counts = (np.bincount(bins, weights) for weights in (confidences, right, np.ones(len(bins))))
     used = counts > 0
-    return promised[used] / counts[used], kept[used] / counts[used], counts[used]
+    return promised[used] / counts[used], kept[used] / counts[used], counts[used].astype(np.int64)
 
 
 def completion_figures(confidences: Floats, right: Flags, missing: int) -> dict[str, float]:

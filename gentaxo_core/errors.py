@@ -2,7 +2,13 @@
 
 from __future__ import annotations
 
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
 from os import PathLike
+from pathlib import Path
+
+LEAST_FREE_BYTES = 2**20
 
 
 class GenTaxoError(Exception):
@@ -18,6 +24,25 @@ class InputError(GenTaxoError):
 
     def __str__(self) -> str:
         return f"{self.path}, {self.place}: {self.problem}" if self.place else f"{self.path}: {self.problem}"
+
+
+@contextmanager
+def reporting_full_disk(*folders: Path) -> Iterator[None]:
+    """Each library has its own error for a full disk, and few of them say so."""
+    try:
+        yield
+    except Exception as error:
+        for folder in folders:
+            if folder.exists() and shutil.disk_usage(folder).free < LEAST_FREE_BYTES:
+                advice = (
+                    "free some space (`gentaxo clean` may help) and run the command again; finished stages are kept"
+                )
+                raise DiskFullError(f"the disk of {folder} is full; {advice}") from error
+        raise
+
+
+class DiskFullError(GenTaxoError):
+    pass
 
 
 class SettingsError(GenTaxoError):

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass
 from functools import cached_property
+from hashlib import sha256
 
 import numpy as np
 
@@ -30,9 +31,13 @@ class Fold:
 
 
 def make_folds(hierarchy: Hierarchy, seed: int) -> list[Fold]:
-    """Disjoint fifths of the concepts that have a parent. No model trains on the first one."""
-    shuffled = np.random.default_rng(seed).permutation(np.flatnonzero(hierarchy.up.lengths))
-    return [Fold(hierarchy, sorted(shuffled[part::PARTS].tolist())) for part in range(PARTS)]
+    """Disjoint fifths of the concepts that have a parent. No model trains on the first one.
+
+    A concept's lot depends on its name, so next year's first fold is nearly the same, and the models can be compared.
+    """
+    placed = np.flatnonzero(hierarchy.up.lengths).tolist()
+    placed.sort(key=lambda node: sha256(f"{seed} {hierarchy.names[node]}".encode()).digest())
+    return [Fold(hierarchy, sorted(part.tolist())) for part in np.array_split(placed, PARTS)]
 
 
 def folds_for(hierarchy: Hierarchy, examples: int) -> int:

@@ -1,8 +1,9 @@
-"""Neighbour sampling and subgraphs. This is the only module that uses DGL; what it returns is plain arrays."""
+"""Neighbour sampling, subgraphs and the relevance graph. This is the only module that uses DGL."""
 
 from __future__ import annotations
 
 import os
+import warnings
 from collections.abc import Sequence
 from types import ModuleType
 
@@ -19,11 +20,12 @@ from gentaxo_core.settings.models import ContextSettings
 def require_dgl() -> ModuleType:
     os.environ.setdefault("DGLBACKEND", "pytorch")
     try:
-        import dgl
+        with warnings.catch_warnings(action="ignore", category=SyntaxWarning):  # Escapes in its docstrings.
+            import dgl
     except ImportError as error:
         raise GenTaxoError(
-            "this command builds subgraphs with DGL, which needs Python 3.11 on Linux or macOS. "
-            "Get that with `uv python install 3.11` or from python.org, and install GenTaxo there."
+            "this command builds graphs with DGL, which runs on Linux and macOS. "
+            "Install it from GenTaxo's source folder: pip install ./dgl_wheel"
         ) from error
     return dgl
 
@@ -41,6 +43,21 @@ class Neighbours:
     def of(self, nodes: Ints) -> Ragged:
         asked = torch.from_numpy(nodes)
         return Ragged.of_lengths(self._graph.in_degrees(asked).numpy(), self._graph.in_edges(asked)[0].numpy())
+
+
+class Anchored:
+    """The core-anchored graph: core terms, linked both ways, and then fringe terms, which only receive."""
+
+    def __init__(self, core: Ragged, fringe: Ragged) -> None:
+        self._dgl, everyone = require_dgl(), np.arange(len(core) + len(fringe))
+        sources = np.concatenate([core.values, core.owners, fringe.values, everyone])
+        targets = np.concatenate([core.owners, core.values, fringe.owners + len(core), everyone])
+        self._graph = self._dgl.graph(tuple(torch.from_numpy(np.unique([sources, targets], axis=1))))
+        self._scale = self._graph.in_degrees().float().rsqrt()[:, None]
+
+    def convolve(self, states: torch.Tensor) -> torch.Tensor:
+        """Sum (nodes, width) over each node and its neighbours, scaled by the degrees of both ends."""
+        return self._dgl.ops.copy_u_sum(self._graph, states * self._scale) * self._scale
 
 
 def _scramble(first: torch.Tensor, second: torch.Tensor) -> torch.Tensor:

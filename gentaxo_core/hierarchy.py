@@ -10,7 +10,7 @@ from graphlib import TopologicalSorter
 import numpy as np
 
 from gentaxo_core.ragged import Flags, Ints, Ragged
-from gentaxo_core.taxonomy import Concept, Taxonomy
+from gentaxo_core.taxonomy import Changes, Concept, Taxonomy
 
 Links = Sequence[Sequence[int]]
 
@@ -113,6 +113,17 @@ class Hierarchy:
         """Where a concept would be missing from: its nearest relatives that are not among `removed`."""
         return Position(_nearest(node, self.parents, removed), _nearest(node, self.children, removed))
 
+    def changes_from(self, start: Hierarchy) -> Changes:
+        """What insertions into `start` have changed."""
+        ids, before, after = [concept.id for concept in self.concepts], start.parents, self.parents
+        return Changes(
+            tuple(
+                replace(self.concepts[n], parents=tuple(ids[p] for p in after[n])) for n in range(len(start), len(self))
+            ),
+            tuple((ids[p], ids[n]) for n, old in enumerate(before) for p in after[n] if p not in old),
+            tuple((ids[p], ids[n]) for n, old in enumerate(before) for p in old if p not in after[n]),
+        )
+
     def without(self, nodes: Iterable[int]) -> Hierarchy:
         """Remove concepts and bridge over them, leaving out the bridges that another path implies."""
         removed = self.removed | frozenset(nodes)
@@ -140,7 +151,7 @@ def _nearest(node: int, links: Links, removed: Collection[int]) -> tuple[int, ..
 class Growth:
     """A hierarchy that takes insertions.
 
-    Every child of a new concept already descends from each of its parents, so no insertion changes which of the
+    Every child of an inserted concept already descends from each of its parents, so no insertion changes which of the
     earlier concepts lies under which. Hence no cycle forms, and only the edges that it splits become redundant.
     """
 
@@ -153,8 +164,8 @@ class Growth:
         """The part of a position that can stand. The first parent always stays, and earlier relatives win."""
         first, *others = dict.fromkeys(wanted.parents)
         above = {node: reachable([node], self.parents) for node in (*wanted.parents, *wanted.children)}
-        under_first = [child for child in dict.fromkeys(wanted.children) if first in above[child]]
-        children = [child for child in under_first if above[child].isdisjoint(under_first)]
+        under_first = dict.fromkeys(child for child in wanted.children if first in above[child])
+        children = [child for child in under_first if not any(higher in under_first for higher in above[child])]
         parents = [first]
         for parent in others:
             unrelated = all(parent not in above[kept] and kept not in above[parent] for kept in parents)
@@ -163,7 +174,11 @@ class Growth:
         return Position(tuple(parents), tuple(children))
 
     def insert(self, concept: Concept, wanted: Position) -> Position:
-        position, node = self.tighten(wanted), len(self.concepts)
+        return self.attach(concept, self.tighten(wanted))
+
+    def attach(self, concept: Concept, position: Position) -> Position:
+        """Exactly there. No child may be at or above one of the parents."""
+        node = len(self.concepts)
         self.concepts.append(concept)
         self.parents.append(position.parents)
         for child in position.children:

@@ -104,11 +104,26 @@ def is_abbreviation(name: str) -> bool:
     return " " not in name and 2 * sum(map(str.isupper, name)) >= max(3, sum(map(str.isalpha, name)))
 
 
+def is_well_formed(name: str) -> bool:
+    """No stutter, no stray mark at an end, no open bracket, and no joining word left hanging."""
+    words = name_key(name).split()
+    joins = {"and", "or", "of", "for", "with", "the", "in", "by", "from", "to", "on", "at"}
+    return (
+        name[0].isalnum()
+        and (name[-1].isalnum() or name[-1] in ")]+#")
+        and name.count("(") == name.count(")")
+        and any(map(str.isalpha, name))
+        and all(words.count(word) == 1 for word in words if len(word) > 3)
+        and joins.isdisjoint([words[0], words[-1]])
+    )
+
+
 def written_forms(name: str) -> set[str]:
     """The folded strings that count as a mention: as written or in natural order, singular or plural."""
     written = tidy(name)
-    natural = name_key(natural_order(written))
-    forms = {fold(written).strip(), fold(natural_order(written)).strip(), name_key(written), natural}
+    folded = [fold(text).strip() for text in dict.fromkeys((written, natural_order(written)))]
+    spaced = [" ".join(text.split()) or written for text in folded]
+    forms, natural = {*folded, *spaced}, spaced[-1]
     front, space, head = natural.rpartition(" ")
     if len(head) > 3 and head.isalpha():
         forms.add(front + space + (plural(head) if singular(head) == head else singular(head)))

@@ -2,10 +2,24 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from gentaxo_core.errors import SettingsError
+from gentaxo_core.files import digest, file_digest
+
+
+def revision_of(model: str) -> str | None:
+    """The hub's commit of the copy that is here, or a hash of a folder's files. None if it has not been downloaded."""
+    from huggingface_hub import try_to_load_from_cache
+
+    if Path(model).is_dir():
+        return digest([file_digest(path) for path in sorted(Path(model).iterdir()) if path.is_file()])
+    with suppress(ValueError):  # Not a hub's name.
+        if isinstance(found := try_to_load_from_cache(model, "config.json"), str):
+            return Path(found).parent.name
+    return None
 
 
 def load_pretrained(model: str, setting: str) -> tuple[Any, Any]:

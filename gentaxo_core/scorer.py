@@ -20,6 +20,7 @@ from gentaxo_core.ragged import Flags, Floats
 SHRINKAGE = 30.0
 PATIENCE = 30
 LINEAR_STEPS = 60
+REPEATABLE = {"deterministic": True, "force_col_wise": True, "verbosity": -1}
 TREES = {
     "learning_rate": 0.08,
     "num_leaves": 31,
@@ -29,10 +30,8 @@ TREES = {
     "feature_fraction": 0.3,
     "max_bin": 63,
     "feature_pre_filter": False,
-    "deterministic": True,
-    "force_col_wise": True,
     "metric": "None",
-    "verbosity": -1,
+    **REPEATABLE,
 }
 
 Labelled = tuple[Floats, Flags]

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,3 +64,7 @@ class Changes:
     additions: tuple[Concept, ...] = ()
     added_edges: tuple[tuple[str, str], ...] = ()
     removed_edges: tuple[tuple[str, str], ...] = ()
+    synonyms: tuple[tuple[str, str], ...] = ()
+    """(id, text), for concepts that exist."""
+    sources: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    """The ids of the documents that support each new concept."""

@@ -37,7 +37,8 @@ def full_text(concept: Concept) -> str:
 @cache
 def _load_encoder(model: str, device: str) -> tuple[Any, Any]:
     tokenizer, encoder = load_pretrained(model, "vectors.model")
-    return tokenizer, encoder.to(device).eval()
+    halved = device == "cpu" and torch.cpu.get_capabilities().get("avx512_bf16")  # Twice as quick, where it is native.
+    return tokenizer, encoder.to(device, torch.bfloat16 if halved else torch.float32).eval()
 
 
 class Vectors:

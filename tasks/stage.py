@@ -10,11 +10,14 @@ from typing import Any, Concatenate, ParamSpec
 
 from pydantic import BaseModel
 
+from gentaxo_core.errors import GenTaxoError
 from gentaxo_core.files import digest, file_digest
 from warehouse.sources import Source
 from warehouse.store import Outcome, Result, Store
 
 Arguments = ParamSpec("Arguments")
+VERSIONS: dict[str, int] = {}
+"""Of every stage, by kind."""
 
 
 @dataclass(frozen=True)
@@ -47,8 +50,16 @@ class Call:
     shown: tuple[str, ...]
     """Patterns of the files that belong in MLflow."""
     build: Callable[[Workspace], Outcome]
+    elsewhere: Callable[[], None] | None = None
+    """Has another machine put the result into the store."""
 
     def run(self, store: Store) -> Result:
+        if self.elsewhere:
+            self.elsewhere()
+            if found := store.find(self.kind, self.key):
+                return found
+            problem = "its worker needs the same `storage` setting and the same version of GenTaxo"
+            raise GenTaxoError(f"{self.title} ended on another machine, but its result is not here: {problem}")
         checkpoint = store.folder(self.kind, self.key).with_suffix(".checkpoint")
         result = store.get(self.kind, self.key, lambda folder: self.build(Workspace(folder, store, checkpoint)))
         checkpoint.unlink(missing_ok=True)
@@ -64,9 +75,11 @@ def stage(
     """Make a function return a `Call`. Raise `version` whenever the same arguments would give another result."""
 
     def decorate(function: Callable[Concatenate[Workspace, Arguments], Outcome]) -> Callable[Arguments, Call]:
+        VERSIONS[kind := function.__name__.replace("_", "-")] = version
+
         def call(*positional: Arguments.args, **named: Arguments.kwargs) -> Call:
             assert not positional, "a stage's arguments are passed by name"
-            kind, parameters = function.__name__.replace("_", "-"), _fingerprint(named)
+            parameters = _fingerprint(named)
             return Call(kind, kind, digest(kind, version, parameters), parameters, shown, partial(function, **named))
 
         return call
@@ -85,7 +98,8 @@ def _fingerprint(value: Any) -> Any:
         case BaseModel():
             return value.model_dump(mode="json")
         case dict():
-            return {name: _fingerprint(item) for name, item in value.items()}
+            # A model is as good whichever device trained it, so a laptop reuses what a GPU worker made.
+            return {name: _fingerprint(item) for name, item in value.items() if name != "device"}
         case list():
             return [_fingerprint(item) for item in value]
-    return {f.name: _fingerprint(getattr(value, f.name)) for f in fields(value)} if is_dataclass(value) else value
+    return _fingerprint({f.name: getattr(value, f.name) for f in fields(value)}) if is_dataclass(value) else value

@@ -1,20 +1,28 @@
 """Shared parts: the shipped example, a tiny seeded text encoder, and settings that train in a moment."""
 
 import os
+import shutil
 from importlib.resources import files
 from pathlib import Path
 
 import pytest
 from hypothesis import settings as hypothesis_settings
 
+from flows import tune_own_process
 from gentaxo_core.hierarchy import Hierarchy
 from gentaxo_core.taxonomy import Concept, Taxonomy
 
-os.environ["HF_HUB_OFFLINE"] = "1"
-for variable in ("PREFECT_API_URL", "MLFLOW_TRACKING_URI", "GENTAXO_HOME"):
+tune_own_process()
+os.environ.update(HF_HUB_OFFLINE="1", OMP_NUM_THREADS="1")  # Test files run side by side.
+for variable in ("PREFECT_API_URL", "MLFLOW_TRACKING_URI", "GENTAXO_HOME", "GENTAXO_CONFIG"):
     os.environ.pop(variable, None)
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=100)
 hypothesis_settings.load_profile("seeded")
+
+
+def pytest_collection_modifyitems(items):
+    """The slowest files start first, so that both processes end together."""
+    items.sort(key=lambda item: (item.path.name != "test_unattended.py", item.path.parent.name != "flows"))
 
 
 @pytest.fixture(scope="session")
@@ -70,3 +78,24 @@ def quick(tiny_encoder):
         "placer.examples": 100,
         "placer.rounds": 20,
     }
+
+
+@pytest.fixture(scope="module")
+def browser():
+    """Playwright holds an event loop, which Prefect's code in other modules must not find running."""
+    from playwright.sync_api import sync_playwright
+
+    if not shutil.which("chromium"):
+        pytest.skip("needs Chromium on the PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
+
+
+@pytest.fixture
+def page(browser):
+    """A script error fails the test."""
+    page, errors = browser.new_page(viewport={"width": 1400, "height": 900}), []
+    page.on("pageerror", lambda error: errors.append(error))
+    yield page
+    page.close()
+    assert not errors

@@ -4,19 +4,24 @@ from __future__ import annotations
 
 from collections import Counter
 
-from gentaxo_core.names import fold
-from warehouse.text import Text, query
+import duckdb
+import pyarrow as pa
+
+from gentaxo_core.names import fold, variant_key
+from warehouse.database import query
+
+SCHEMA = pa.schema({"short": pa.string(), "long": pa.string(), "uses": pa.int32()})
 
 
-def find_abbreviations(text: Text) -> Counter[tuple[str, str]]:
-    """How often each (short form, long form) is defined."""
+def find_abbreviations(connection: duckdb.DuckDBPyConnection, sentences: pa.RecordBatch) -> pa.Table:
+    """How often each short form is defined as each long form. Both are given by their `variant_key`."""
     definitions: Counter[tuple[str, str]] = Counter()
-    with text.connect() as connection:
-        for batch in connection.sql(query("abbreviations")).to_arrow_reader():
-            for short, before, uses in zip(*batch.to_pydict().values(), strict=True):
-                if long := long_form(short, before):
-                    definitions[short, long] += uses
-    return definitions
+    connection.register("sentences", pa.table(sentences))
+    for short, before, uses in connection.sql(query("abbreviations")).fetchall():
+        if long := long_form(short, before):
+            definitions[variant_key(short), variant_key(long)] += uses
+    rows = [{"short": short, "long": long, "uses": uses} for (short, long), uses in sorted(definitions.items())]
+    return pa.Table.from_pylist(rows, SCHEMA)
 
 
 def long_form(short: str, before: str) -> str | None:

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import glob
 import json
-from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,8 +10,8 @@ import duckdb
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from gentaxo_core.errors import GenTaxoError
 from gentaxo_core.formats.streams import create_bytes
+from warehouse.database import create_parquet_view
 from warehouse.store import Store
 
 SHARD_LIST = "shards.json"
@@ -39,13 +37,10 @@ class Corpus:
     @classmethod
     def open(cls, folder: Path, store: Store) -> Corpus:
         """Open the folder that `ingest` wrote."""
-        sizes = json.loads((folder / SHARD_LIST).read_bytes())
-        for name, size in sizes.items():
-            path = store.root / name
-            if not path.is_file() or path.stat().st_size != size:
-                (folder / SHARD_LIST).unlink()  # The store then sees that this result is not whole.
-                raise GenTaxoError(f"{path} is missing or damaged; run the command again to rebuild it")
-        return cls(folder, tuple(Shard(store.root / name) for name in sizes))
+        names = json.loads((folder / SHARD_LIST).read_bytes())
+        for address in {name.rpartition("/")[0] for name in names}:
+            store.at(address)
+        return cls(folder, tuple(Shard(store.root / name) for name in names))
 
     def attach(self, connection: duckdb.DuckDBPyConnection) -> None:
         """Create the view `documents(shard, row, id, title, abstract, year)`. `shard` is an index into `shards`."""
@@ -65,9 +60,3 @@ class Corpus:
                 live = pq.read_table(self.folder / LIVE_ROWS, filters=[("shard", "=", index)], partitioning=None)
                 text = pq.ParquetFile(shard.path).read(["title", "abstract"]).take(live["row"])
                 writer.write_table(pa.table([live["id"], *text.columns, live["year"]], schema=schema))
-
-
-def create_parquet_view(connection: duckdb.DuckDBPyConnection, name: str, paths: Sequence[Path]) -> None:
-    """A view of these files, where `file` is the index of a row's file. No path is read as SQL or as a pattern."""
-    files = connection.read_parquet([glob.escape(str(path)) for path in paths], hive_partitioning=False)
-    files.project("file_index::INTEGER AS file, *").create_view(name)

@@ -4,23 +4,21 @@ from __future__ import annotations
 
 import json
 from collections.abc import Sequence
-from importlib.resources import files
 from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from gentaxo_core.errors import GenTaxoError, InputError, SettingsError
-from gentaxo_core.progress import progress
 from gentaxo_core.settings.corpus import CorpusSettings
-from warehouse.corpus import LIVE_ROWS, SHARD_LIST, create_parquet_view
-from warehouse.database import connect
+from warehouse.corpus import LIVE_ROWS, SHARD_LIST
+from warehouse.database import connect, create_parquet_view, query
 from warehouse.readers.record import Tally
-from warehouse.shards import SHARDS_VERSION, shard_source
+from warehouse.shards import SHARDS_VERSION, shard_sources
 from warehouse.sources import Source
 from warehouse.store import Outcome, Store
 
-MERGE_VERSION = 1
+MERGE_VERSION = 2
 INGEST_VERSION = 1000 * SHARDS_VERSION + MERGE_VERSION
 
 FATES = {
@@ -40,8 +38,8 @@ def ingest(sources: Sequence[Source], settings: CorpusSettings, store: Store, fo
     ignored = Tally()
     unseen_columns = {key: name for key, name in settings if key.endswith("_column") and name}
     sizes_by_source: dict[Path, dict[str, int]] = {}
-    for source in progress(sources, "Reading the corpus", len(sources)):
-        result = shard_source(source, settings, store)
+    results = shard_sources(sources, settings, store)
+    for source, result in zip(sources, results, strict=True):
         repeated = sizes_by_source.pop(result.folder, None)  # A file given twice counts in its last place.
         sizes_by_source[result.folder] = result.sizes
         said = ["the same content as an earlier file"] if repeated else result.notes
@@ -58,7 +56,7 @@ def ingest(sources: Sequence[Source], settings: CorpusSettings, store: Store, fo
     ]
     listing = {path.relative_to(store.root).as_posix(): size for _, path, size in shards}
     (folder / SHARD_LIST).write_text(json.dumps(listing, indent=0), encoding="utf-8")
-    fates = _merge([path for _, path, _ in shards], [number for number, _, _ in shards], settings, folder / LIVE_ROWS)
+    fates = _merge([path for _, path, _ in shards], [number for number, _, _ in shards], settings, folder)
 
     counts = {fate: fates.get(fate, (0, []))[0] for fate in ("kept", *FATES)}
     left_out = [
@@ -70,22 +68,22 @@ def ingest(sources: Sequence[Source], settings: CorpusSettings, store: Store, fo
         names = sources[0].name + (f" and {len(sources) - 1:,} more" if len(sources) > 1 else "")
         raise InputError(names, "; ".join(["no document is left", *left_out]))
     notes += [*ignored.notes(), *left_out, f"documents in the corpus: {documents:,}"]
-    return Outcome(figures={"documents": documents, **counts}, notes=notes)
+    return Outcome(figures={"documents": documents, **counts}, notes=notes, needs=[r.address for r in results])
 
 
 def _merge(
-    shards: list[Path], source_numbers: list[int], settings: CorpusSettings, live_rows: Path
+    shards: list[Path], source_numbers: list[int], settings: CorpusSettings, folder: Path
 ) -> dict[str, tuple[int, list[str]]]:
     """Write the live rows. For each fate, return how many records met it, and the first few ids."""
-    with connect() as connection:
+    with connect(folder) as connection:
         create_parquet_view(connection, "shard_rows", shards)
         connection.register("shard_sources", pa.table({"file": range(len(shards)), "source": source_numbers}))
         years = {"since": settings.since, "until": settings.until, "keep_undated": settings.keep_undated}
-        connection.execute(files("warehouse").joinpath("sql/merge.sql").read_text(encoding="utf-8"), years)
+        connection.execute(query("merge"), years)
         live = connection.sql("SELECT shard, row, id, year FROM fates WHERE fate = 'kept' ORDER BY shard, row")
         # Arrow writes it, in batches of a fixed size, so that the bytes don't depend on DuckDB's threads.
         with pq.ParquetWriter(
-            live_rows, (batches := live.to_arrow_reader(100_000)).schema, compression="zstd"
+            folder / LIVE_ROWS, (batches := live.to_arrow_reader(100_000)).schema, compression="zstd"
         ) as writer:
             for batch in batches:
                 writer.write_batch(batch)

@@ -1,93 +1,102 @@
-"""Count the corpus's phrases, and how each behaves in its sentences. No taxonomy is involved."""
+"""Count the corpus's phrases, and how each behaves in its sentences. No taxonomy is involved.
+
+Each shard is counted once, whole. The records that are revised, deleted or repeated later are counted apart and
+subtracted, so an update costs only its own records, and the sum over the shards.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from hashlib import blake2b
+import math
+from functools import partial
+from hashlib import sha256
+from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+import pyarrow.parquet as pq
 
-from gentaxo_core.names import singular
-from gentaxo_core.ragged import Flags, counting_up
+from gentaxo_core.names import is_abbreviation, variant_key
+from gentaxo_core.progress import progress
+from gentaxo_core.ragged import Ints
 from gentaxo_core.settings.completion import PhraseSettings
-from warehouse.text import Text, query
+from warehouse.abbreviations import find_abbreviations
+from warehouse.arrays import by_distinct
+from warehouse.database import connect, create_parquet_view, query
+from warehouse.phrase_uses import phrase_uses
+from warehouse.store import Outcome, Result
+from warehouse.text import Part, Text
 
-ARTICLES = ["a", "an", "the"]
-PREPOSITIONS = ["of", "with", "for", "by", "in", "to", "on", "from", "as"]
-CONJUNCTIONS = ["and", "or"]
-MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
-MARGIN = "    "
+COUNTS_VERSION = 1
+COUNTS, ABBREVIATIONS = "counts.parquet", "abbreviations.parquet"
+ROWS_PER_GROUP = 2**16
+ROWS_PER_RANGE = 30_000_000
+"""The counts are sorted by key, and summed a range of keys at a time, so that each sum fits in memory."""
 
 
-def count_phrases(text: Text, settings: PhraseSettings) -> pa.Table:
-    """One row for each phrase, singular and plural together: its `text`, its counts, and the shares of its uses.
+def count_phrases(text: Text, settings: PhraseSettings) -> tuple[pa.Table, list[Result]]:
+    """One row for all the spellings of a phrase, as `Phrases` describes it, and the shards' counts that it came from.
 
     Years are left out. Existing concepts are older than missing ones, so a model would learn to shun new phrases.
     """
+    shards, signs, works = [], [], []
+    for shard, part in enumerate(text.parts):
+        live, rows = text.live_rows(shard), np.arange(pq.read_metadata(text.corpus.shards[shard].path).num_rows)
+        dead = np.setdiff1d(rows, live)
+        for sign, chosen in [(1, live)] if len(dead) > len(live) else [(1, rows), (-1, dead)]:
+            if len(chosen):
+                shards.append(shard)
+                signs.append(sign)
+                counting = partial(_write_counts, chosen, settings.max_words)
+                works.append(
+                    (
+                        part,
+                        [COUNTS_VERSION, settings.max_words, sha256(chosen.astype("<i4").tobytes()).hexdigest()],
+                        counting,
+                    )
+                )
+    stored = text.keep("phrase-counts", works, "Counting phrases", is_native=False)
     with text.connect() as connection:
-        columns = ["shard", "line", "row", "number", "text", "folded"]
-        connection.execute(query("phrase_counts"))
-        for sentences in text.shards(connection, columns, "Counting phrases"):
-            connection.register("uses", pa.concat_tables(_uses(sentences, settings.max_words)))
-            connection.execute(query("add_phrase_counts"))
-        return connection.sql(query("phrases"), params={"min_documents": settings.min_documents}).to_arrow_table()
+        connection.register("parts", pa.table({"file": range(len(stored)), "shard": shards, "sign": signs}))
+        create_parquet_view(connection, "stored_counts", [result.folder / COUNTS for result in stored])
+        create_parquet_view(connection, "stored_abbreviations", [result.folder / ABBREVIATIONS for result in stored])
+        ranges = max(1, math.ceil(sum(result.figures["phrases"] for result in stored) / ROWS_PER_RANGE))
+        connection.execute("CREATE TABLE frequent (key UBIGINT, documents BIGINT)")
+        for number in progress(range(ranges), "Summing phrases"):
+            bounds = {"low": 2**64 * number // ranges, "high": 2**64 * (number + 1) // ranges - 1}
+            limits = {"least": settings.min_documents, "most": settings.max_phrases}
+            connection.execute(query("frequent_phrases"), bounds | limits)
+        counted = connection.sql(query("phrases")).to_arrow_table()
+        meanings = connection.sql(query("meanings")).to_arrow_table()
+    return _folded(counted, meanings), stored
 
 
-def _uses(sentences: pa.Table, max_words: int) -> Iterator[pa.Table]:
-    """Every run of up to `max_words` content words with no punctuation between them, as one table for each length."""
-    from spacy.lang.en.stop_words import STOP_WORDS
+def _write_counts(rows: Ints, max_words: int, part: Part, folder: Path) -> Outcome:
+    sentences = part.read()
+    sentences = sentences.filter(np.isin(sentences["row"].to_numpy(), rows))
+    with connect(folder, threads=1) as connection:
+        connection.register("uses", pa.concat_tables(phrase_uses(sentences, max_words)))
+        counts = connection.sql(query("phrase_counts")).to_arrow_table()
+        pq.write_table(find_abbreviations(connection, sentences), folder / ABBREVIATIONS, compression="zstd")
+    options = {"use_dictionary": counts.column_names[2:], "write_statistics": ["key"], "row_group_size": ROWS_PER_GROUP}
+    by_key = counts.take(np.argsort(counts["key"].to_numpy()))
+    pq.write_table(by_key, folder / COUNTS, compression={"example": "zstd"}, **options)
+    return Outcome(figures={"phrases": len(counts)})
 
-    # Folding leaves an empty word wherever there was a mark beside a space, and one more ends each sentence.
-    split = pc.split_pattern(pc.binary_join_element_wise(sentences["folded"], "", " ").combine_chunks(), " ")
-    encoded = pc.dictionary_encode(split.flatten())
-    lexicon, words = encoded.dictionary.to_pylist(), encoded.indices.to_numpy()
-    sentence, place = pc.list_parent_indices(split).to_numpy(), counting_up(np.diff(split.offsets).astype(np.int64))
-    lengths = np.array([len(word) for word in lexicon])[words]
-    starts = np.cumsum(lengths + 1) - lengths - 1
-    in_sentence = starts - starts[place == 0][sentence]
-    characters = np.frombuffer(("  ".join(sentences["text"].to_pylist()) + MARGIN).encode("utf-32-le"), "<U1")
 
-    def among(wanted: list[str]) -> Flags:
-        return np.isin(lexicon, wanted)[words]
+def _folded(counted: pa.Table, meanings: pa.Table) -> pa.Table:
+    """The row of the commonest spelling, with the documents of all. Both tables have the commonest first."""
+    words = pc.split_pattern(counted["text"].combine_chunks(), " ")
+    keys = pc.binary_join(
+        pa.ListArray.from_arrays(words.offsets, by_distinct(variant_key, words.values, pa.string())), ""
+    )
+    groups = pc.dictionary_encode(keys).indices.to_numpy()
+    merged = counted.add_column(0, "key", keys).take(np.unique(groups, return_index=True)[1])
+    documents = np.bincount(groups, counted["documents"].to_numpy()).astype(np.float32)
+    merged = merged.set_column(merged.column_names.index("documents"), "documents", pa.array(documents))
 
-    stems = [singular(word) for word in lexicon]
-    hashes = np.frombuffer(b"".join(blake2b(stem.encode(), digest_size=8).digest() for stem in stems), np.uint64)[words]
-    is_plural = np.array([stem != word for stem, word in zip(stems, lexicon, strict=True)])[words]
-    is_number = np.array([not any(map(str.isalpha, word)) for word in lexicon])[words]
-    content = ~among(["", *STOP_WORDS])
-    article, preposition, conjunction, of = map(among, (ARTICLES, PREPOSITIONS, CONJUNCTIONS, ["of"]))
-    before, after = characters[starts - 1], characters[starts + lengths]
-    is_title = (sentences["number"].to_numpy() == 0)[sentence]
-
-    first = np.flatnonzero(content & ~is_number & (before != "-"))
-    keys = hashes[first]
-    for extra in range(max_words):
-        if extra:
-            goes_on = content[first + extra] & np.isin(after[first + extra - 1], [" ", "-", "'"])
-            first = first[goes_on]
-            keys = keys[goes_on] * MULTIPLIER + hashes[first + extra]
-        whole = after[first + extra] != "-"
-        left, right = first[whole], first[whole] + extra
-        end, inside = starts[right] + lengths[right], ~is_title[left] & (place[left] > 0)
-        yield pa.table(
-            {name: sentences[name].take(sentence[left]) for name in ("shard", "line", "row")}
-            | {
-                "key": keys[whole],
-                "start": in_sentence[left],
-                "length": end - starts[left],
-                "inside": inside,
-                "title": is_title[left],
-                "opens": ~content[left - 1],
-                "closes": ~content[right + 1],
-                "plural": is_plural[right],
-                "capital": inside & np.strings.isupper(characters[starts[left]]),
-                "abbreviated": (characters[end + 1] == "(") & np.strings.isupper(characters[end + 2]),
-                "bracketed": (before[left] == "(") & (after[right] == ")"),
-                "after_article": article[left - 1],
-                "after_preposition": preposition[left - 1],
-                "before_of": of[right + 1],
-                "listed": (after[right] == ",") | conjunction[right + 1] | conjunction[left - 1],
-            }
-        )
+    as_short, as_long = (pc.index_in(merged["key"], meanings[side].combine_chunks()) for side in ("short", "long"))
+    abbreviated = as_short.is_valid().to_numpy()
+    abbreviated[abbreviated] = list(map(is_abbreviation, merged["text"].filter(abbreviated).to_pylist()))
+    longs = pc.if_else(abbreviated, meanings["long"].take(as_short), None)
+    return merged.add_column(2, "long", longs).add_column(3, "short", meanings["short"].take(as_long))

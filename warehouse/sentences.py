@@ -3,27 +3,35 @@
 from __future__ import annotations
 
 import re
+import threading
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
 from functools import cache
-from itertools import accumulate, pairwise
+from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from gentaxo_core.errors import SettingsError
-from gentaxo_core.names import fold, tidy
+from gentaxo_core.ragged import Flags, Ragged, counting_up
 from gentaxo_core.settings.completion import SentenceSettings
+from warehouse.arrays import characters
+from warehouse.store import Outcome
 
-SENTENCES_VERSION = 1
-SCHEMA = pa.schema(
-    {"line": pa.int32(), "row": pa.int32(), "number": pa.int32(), "text": pa.string(), "folded": pa.string()}
-)
+SENTENCES_VERSION = 2
+SENTENCE_FILE = "sentences.parquet"
+SCHEMA = pa.schema({"line": pa.int32(), "row": pa.int32(), "number": pa.int32(), "text": pa.string()})
 """`line` counts a shard's sentences, and `number` those of a document. A title is sentence 0."""
 LONGEST_WORD = 60
 WORDS_PER_CALL = 5000
+SURELY_CLOSING = r"^[^.]*([a-z]{2}|[A-Z]{2})\.$|[0-9%)\]]\.$"
+"""Words that spaCy would say end a sentence, once its known abbreviations are set aside. It need not be asked."""
+_LOADING = threading.Lock()
+_MAY_CLOSE = np.array([not (code < 128 and chr(code).isalnum()) and chr(code) != "," for code in range(256)])
+"""By a word's last byte."""
 
 
 @cache
@@ -39,46 +47,73 @@ def load_pipeline(name: str | None) -> Any:
     return pipeline
 
 
-def write_sentences(shard: Path, target: Path, settings: SentenceSettings) -> None:
-    documents = pq.ParquetFile(shard).read(["row", "title", "abstract"]).to_pydict()
-    abstracts = split_sentences([tidy(text) for text in documents["abstract"]], settings)
-    found: list[tuple[Any, ...]] = [
-        (row, number, sentence)
-        for row, title, abstract in zip(documents["row"], documents["title"], abstracts, strict=True)
-        for number, sentence in enumerate([tidy(title), *abstract])
-        if sentence
-    ]
-    rows, numbers, texts = ([sentence[field] for sentence in found] for field in range(3))
-    table = pa.table([range(len(found)), rows, numbers, texts, list(map(fold, texts))], schema=SCHEMA)
-    pq.write_table(table, target, compression="zstd", use_dictionary=False)
+def write_sentences(shard: Path, settings: SentenceSettings, folder: Path) -> Outcome:
+    documents = pq.ParquetFile(shard).read(["title", "abstract"], use_threads=False)
+    titles, abstracts = (column.combine_chunks() for column in documents.columns)
+    split = split_sentences(abstracts, settings)
+    rows = np.concatenate([np.arange(len(titles)), pc.list_parent_indices(split).to_numpy()])
+    numbers = np.concatenate([np.zeros(len(titles), int), 1 + counting_up(np.diff(split.offsets).astype(np.int64))])
+    texts = pa.concat_arrays([titles, split.flatten()])
+    order = np.argsort(rows, kind="stable")
+    order = order[np.diff(characters(texts)[0])[order] > 0]
+    table = pa.table([np.arange(len(order)), rows[order], numbers[order], texts.take(order)], schema=SCHEMA)
+    options = {"use_dictionary": False, "write_statistics": False}
+    pq.write_table(table, folder / SENTENCE_FILE, compression="lz4", **options)
+    return Outcome()
 
 
-def split_sentences(texts: Sequence[str], settings: SentenceSettings) -> Iterator[list[str]]:
+def read_sentences(path: Path) -> pa.RecordBatch:
+    table = pq.ParquetFile(path).read(use_threads=False)
+    return pa.record_batch([column.combine_chunks() for column in table.columns], schema=SCHEMA)
+
+
+def split_sentences(texts: pa.StringArray, settings: SentenceSettings) -> pa.ListArray:
     """The sentences of texts that have single spaces."""
-    pipeline = load_pipeline(settings.pipeline)
+    with _LOADING:
+        pipeline = load_pipeline(settings.pipeline)
     if settings.pipeline:
-        return ([sentence.text.strip() for sentence in document.sents] for document in pipeline.pipe(texts))
-    return _split_by_rule(texts, pipeline)
+        found = [[sentence.text.strip() for sentence in text.sents] for text in pipeline.pipe(texts.to_pylist())]
+        return pa.array(found, pa.list_(pa.string()))
+    offsets, content = characters(texts)
+    spaces = np.flatnonzero(content[offsets[0] : offsets[-1]] == ord(" ")) + offsets[0]
+    marked = np.flatnonzero(_MAY_CLOSE[content[spaces - 1]])
+    ends = spaces[marked]
+    owners = np.searchsorted(offsets, ends, "right") - 1
+    starts = np.maximum(offsets[owners], np.where(marked > 0, spaces[marked - 1] + 1, 0))
+    closes = _closes_sentence(_slices(content, starts, ends), pipeline)
+    firsts = Ragged.grouped(
+        np.concatenate([np.arange(len(texts)), owners[closes]]),
+        np.concatenate([offsets[:-1], ends[closes] + 1]),
+        len(texts),
+    )
+    lasts = np.append(firsts.values[1:] - 1, 0)
+    lasts[firsts.offsets[1:] - 1] = offsets[1:]
+    return pa.ListArray.from_arrays(firsts.offsets.astype(np.int32), _slices(content, firsts.values, lasts))
 
 
-def _split_by_rule(texts: Sequence[str], pipeline: Any) -> Iterator[list[str]]:
+def _slices(content: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> pa.StringArray:
+    """Pieces of UTF-8 text that are in order and don't overlap."""
+    bounds = np.append(np.stack([starts, ends], axis=1), ends[-1:] if len(ends) else 0).astype(np.int32)
+    pieces = pa.StringArray.from_buffers(len(bounds) - 1, pa.py_buffer(bounds), pa.py_buffer(content))
+    return pieces.take(np.arange(0, len(pieces), 2))
+
+
+def _closes_sentence(words: pa.StringArray, pipeline: Any) -> Flags:
     """The sentencizer decides from the word that holds the mark, so spaCy is asked once about each such word."""
+    encoded = pc.dictionary_encode(pc.utf8_slice_codeunits(words, -LONGEST_WORD))
+    abbreviations = pa.array(list(pipeline.tokenizer.rules))
+    known = pc.is_in(pc.utf8_ltrim(encoded.dictionary, "([\"'"), abbreviations)
+    sure = pc.and_not(pc.match_substring_regex(encoded.dictionary, SURELY_CLOSING), known)
+    closes = sure.to_numpy(zero_copy_only=False)
     marks = re.escape("".join(sorted(pipeline.get_pipe("sentencizer").punct_chars)))
-    marked = re.compile(rf"[{marks}][^\w ]{{0,4}}(?= )")
-    ends = [[match.end() for match in marked.finditer(text)] for text in texts]
-    words = [
-        [text[max(0, end - LONGEST_WORD) : end].rpartition(" ")[2] for end in places]
-        for text, places in zip(texts, ends, strict=True)
+    marked, others = re.compile(rf"[{marks}][^\w ]{{0,4}}$").search, np.flatnonzero(~closes)
+    unsure = [
+        (n, word) for n, word in zip(others, encoded.dictionary.take(others).to_pylist(), strict=True) if marked(word)
     ]
-    distinct = sorted({word for group in words for word in group})
-    closing = set()
-    for first in range(0, len(distinct), WORDS_PER_CALL):
-        asked = distinct[first : first + WORDS_PER_CALL]
+    for first in range(0, len(unsure), WORDS_PER_CALL):
+        numbers, asked = zip(*unsure[first : first + WORDS_PER_CALL], strict=True)
         following = list(accumulate(len(word) + len(" x ") for word in asked))
         for sentence in pipeline(" x ".join(asked) + " x").sents:
-            place = bisect_right(following, sentence.start_char)
-            if sentence.start_char == following[place] - len("x "):
-                closing.add(asked[place])
-    for text, places, group in zip(texts, ends, words, strict=True):
-        cuts = [end for end, word in zip(places, group, strict=True) if word in closing]
-        yield [text[start:end].strip() for start, end in pairwise([0, *cuts, len(text)])]
+            place = bisect_right(following, start := sentence.start_char)
+            closes[numbers[place]] |= start == following[place] - len("x ")
+    return closes[encoded.indices.to_numpy()]

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 
@@ -18,6 +19,7 @@ from warehouse.readers.cleaning import ShardRow, shard_row
 from warehouse.readers.record import MAX_RECORD_SIZE, RECORD_TOO_LARGE, Reading, Tally
 from warehouse.sources import Source
 from warehouse.store import Outcome, Result, Store
+from warehouse.workers import in_order
 
 SHARDS_VERSION = 3
 STORE_KIND = "shards"
@@ -28,27 +30,25 @@ _TYPES = {"year": pa.int32(), "version": pa.int32(), "has_abstract": pa.bool_()}
 SCHEMA = pa.schema([("row", pa.int32()), *((name, _TYPES.get(name, pa.string())) for name in ShardRow._fields)])
 
 
-def shard_source(source: Source, settings: CorpusSettings, store: Store) -> Result:
-    """The folder of this source's shards, each named `NUMBER-HASH.parquet`.
+def shard_sources(sources: Sequence[Source], settings: CorpusSettings, store: Store) -> list[Result]:
+    """The folder of each source's shards, which are named `NUMBER-HASH.parquet`.
 
     The notes don't name the source. The figures have a key for each `*_column` setting whose column it has.
     """
-    key = digest(SHARDS_VERSION, source.digest, settings.for_reading())
-    return store.get(STORE_KIND, key, partial(_write_shards, source, settings))
+    reading = settings.for_reading()
+    builds = [(digest(SHARDS_VERSION, s.digest, reading), partial(_write_shards, s, settings), s.size) for s in sources]
+    return store.get_all(STORE_KIND, builds, "Reading the corpus")
 
 
 def _write_shards(source: Source, settings: CorpusSettings, folder: Path) -> Outcome:
     tally = Tally()
     records = usable = with_abstract = 0
-    for number, rows in enumerate(_batches(_rows(source, settings, tally))):
-        scratch = folder / "shard"
-        columns = [range(len(rows)), *zip(*rows, strict=True)]
-        table = pa.Table.from_arrays(columns, schema=SCHEMA)
-        pq.write_table(table, scratch, compression="zstd", use_dictionary=False, write_statistics=False)
-        scratch.rename(folder / f"{number:06}-{file_digest(scratch)}.parquet")
-        records += len(rows)
-        usable += sum(row.status == "live" for row in rows)
-        with_abstract += sum(row.has_abstract for row in rows)
+    with ThreadPoolExecutor(1) as writer:  # Arrow packs one shard while Python reads the next.
+        batches = enumerate(_batches(_rows(source, settings, tally)))
+        for rows in in_order((writer.submit(_write_shard, rows, number, folder) for number, rows in batches), 1):
+            records += len(rows)
+            usable += sum(row.status == "live" for row in rows)
+            with_abstract += sum(row.has_abstract for row in rows)
     if not records:
         raise InputError(source.name, "; ".join(["no usable record", *tally.notes()]))
     notes = [f"kept {usable:,} {'record' if usable == 1 else 'records'}", *tally.notes()]
@@ -62,6 +62,13 @@ def _write_shards(source: Source, settings: CorpusSettings, folder: Path) -> Out
         if header_key(column) == header_key(getattr(settings, f"{field}_column", None) or "")
     }
     return Outcome(figures={"records": usable, **found}, notes=notes)
+
+
+def _write_shard(rows: list[ShardRow], number: int, folder: Path) -> list[ShardRow]:
+    table = pa.Table.from_arrays([range(len(rows)), *zip(*rows, strict=True)], schema=SCHEMA)
+    pq.write_table(table, scratch := folder / "shard", compression="zstd", use_dictionary=False, write_statistics=False)
+    scratch.rename(folder / f"{number:06}-{file_digest(scratch)}.parquet")
+    return rows
 
 
 def _rows(source: Source, settings: CorpusSettings, tally: Tally) -> Iterator[ShardRow]:

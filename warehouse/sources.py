@@ -11,6 +11,9 @@ from gentaxo_core.files import digest
 from gentaxo_core.settings.corpus import CorpusFormat
 from warehouse.readers import detect_format
 from warehouse.readers.locations import Location, expand
+from warehouse.store import Outcome, Store
+
+LARGE_FILE = 4 * 2**20
 
 
 @dataclass(frozen=True)
@@ -27,11 +30,17 @@ class Source:
     """Files of no known format in the same folder."""
 
     @property
+    def size(self) -> int:
+        """Roughly. A remote file is taken to be large, and one in this process's memory is not worth another."""
+        files = (file for file in self.files if "memory://" not in file.address)
+        return sum(path.stat().st_size if (path := file.local_path) else LARGE_FILE for file in files)
+
+    @property
     def local_paths(self) -> list[Path]:
         return [path for file in self.files if (path := file.local_path)]
 
 
-def find_sources(patterns: Sequence[str]) -> list[Source]:
+def find_sources(patterns: Sequence[str], store: Store | None = None) -> list[Source]:
     """The sources in the order given. The files of a folder or a glob go in the order of their names."""
     sources: list[Source] = []
     loose_texts: list[tuple[Location, str]] = []  # A shell turns a glob into thousands of arguments.
@@ -41,7 +50,7 @@ def find_sources(patterns: Sequence[str]) -> list[Source]:
         found, ignored = [], []
         texts = loose_texts if named_alone else []
         for file in files:
-            start, content = file.inspect()
+            start, content = _inspect(file, store)
             format_name = detect_format(file.label, start)
             if format_name == "text":
                 texts.append((file, content))
@@ -60,6 +69,20 @@ def find_sources(patterns: Sequence[str]) -> list[Source]:
         others = f" and {len(loose_texts) - 1:,} more" if len(loose_texts) > 1 else ""
         sources.append(_text_source(loose_texts[0][0].name + others, loose_texts))
     return sources
+
+
+def _inspect(file: Location, store: Store | None) -> tuple[bytes, str]:
+    """The store remembers this for a large file, so that next year only the new files are read."""
+    if not store or not (stamp := file.stamp(LARGE_FILE)):
+        return file.inspect()
+
+    def remember(folder: Path) -> Outcome:
+        start, content = file.inspect()
+        (folder / "start").write_bytes(start)
+        return Outcome(notes=[content])
+
+    known = Store(store.root).get("inspections", digest(file.address, stamp), remember)
+    return (known.folder / "start").read_bytes(), known.notes[0]
 
 
 def _text_source(name: str, texts: list[tuple[Location, str]]) -> Source:

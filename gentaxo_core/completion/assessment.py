@@ -82,6 +82,8 @@ class Assessor:
 def _origin_features(candidate: Candidate, placement: Placement) -> list[float]:
     options = placement.options[0]
     placed = [candidate.origin == "extracted", options[LEAF], max(options.values())]
+    like = candidate.analogy
+    placed += [1.0, like.is_part, np.log1p(1000 * like.chance), np.log1p(1000 * like.total)] if like else [0.0] * 4
     if not (made := candidate.generation):
         return [*placed, *[0.0] * 9]
     children = made.position.children

@@ -13,7 +13,7 @@ from gentaxo_core.completion.records import Candidate, Generation
 from gentaxo_core.graphs import build_contexts
 from gentaxo_core.hierarchy import Hierarchy
 from gentaxo_core.models.generator import Generator
-from gentaxo_core.names import name_key, variant_key
+from gentaxo_core.names import is_well_formed, name_key, variant_key
 from gentaxo_core.placing.descriptions import Descriptions
 from gentaxo_core.settings.completion import CandidateSettings
 
@@ -50,34 +50,30 @@ def generate_candidates(
     return [Candidate(conventions.cased(name), "generated", "", how) for name, how in found[: settings.max_generated]]
 
 
-def is_well_formed(name: str) -> bool:
-    """No stutter, no stray mark at an end, no open bracket, and no joining word left hanging."""
-    words = name_key(name).split()
-    joins = {"and", "or", "of", "for", "with", "the", "in", "by", "from", "to", "on", "at"}
-    return (
-        name[0].isalnum()
-        and (name[-1].isalnum() or name[-1] in ")]+#")
-        and name.count("(") == name.count(")")
-        and any(map(str.isalpha, name))
-        and all(words.count(word) == 1 for word in words if len(word) > 3)
-        and joins.isdisjoint([words[0], words[-1]])
-    )
-
-
 def pool(*groups: Sequence[Candidate]) -> list[Candidate]:
-    """One candidate for each name, in any spelling. Earlier groups win, and given concepts are never merged.
-
-    A phrase that is also generated takes the generator's spelling, which knows the neighbours' habits.
-    """
+    """One candidate for each name, in any spelling. Earlier groups win, and given concepts are never merged."""
     pooled: list[Candidate] = []
     places: dict[str, int] = {}
     for candidate in (candidate for group in groups for candidate in group):
         place = places.setdefault(variant_key(candidate.name), len(pooled))
         if place == len(pooled) or candidate.origin == "given":
             pooled.append(candidate)
-        elif candidate.generation and not (first := pooled[place]).generation:
-            respelt = first.origin != "given" and name_key(first.name) != name_key(candidate.name)
-            pooled[place] = replace(
-                first, name=candidate.name if respelt else first.name, generation=candidate.generation
-            )
+        else:
+            pooled[place] = _merged(pooled[place], candidate)
     return pooled
+
+
+def _merged(first: Candidate, other: Candidate) -> Candidate:
+    """A phrase that is also generated takes that spelling, which knows the neighbours' habits."""
+    respelt = _knows_habits(other) and not _knows_habits(first) and name_key(first.name) != name_key(other.name)
+    return replace(
+        first,
+        name=other.name if respelt else first.name,
+        generation=first.generation or other.generation,
+        analogy=first.analogy or other.analogy,
+    )
+
+
+def _knows_habits(candidate: Candidate) -> bool:
+    framed = candidate.analogy and not candidate.analogy.is_part
+    return candidate.origin == "given" or bool(candidate.generation or framed)

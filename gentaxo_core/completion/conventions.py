@@ -14,6 +14,7 @@ _WORD = re.compile(r"(?<!['’])\b[^\W_]+")
 class Conventions:
     def __init__(self, names: Sequence[str]) -> None:
         spellings: dict[str, Counter[str]] = defaultdict(Counter)
+        openings: dict[str, Counter[str]] = defaultdict(Counter)
         first: Counter[bool] = Counter()
         later: Counter[bool] = Counter()
         self._inversions: Counter[tuple[str, ...]] = Counter()
@@ -21,6 +22,8 @@ class Conventions:
             for place, word in enumerate(_WORD.findall(name)):
                 if place or not word[1:].islower():
                     spellings[word.lower()][word] += 1
+                if not place:
+                    openings[word.lower()][word] += 1
                 if len(word) > 3 and word[1:].islower():
                     (later if place else first)[word[0].isupper()] += 1
             words = stems(name)
@@ -29,11 +32,13 @@ class Conventions:
             else:
                 self._inversions.subtract(tuple(words[start:]) for start in range(1, len(words)))
         self.inverts = any(votes > 0 for votes in self._inversions.values())
-        self._spellings = {word: counts.most_common(1)[0][0] for word, counts in spellings.items()}
         self._capital_first, self._capital_later = first[True] > first[False], later[True] > later[False]
+        self._always_small = {word for word, counts in openings.items() if 2 * counts[word] > counts.total()}
+        self._spellings = {word: word for word in self._always_small if self._capital_first}
+        self._spellings |= {word: counts.most_common(1)[0][0] for word, counts in spellings.items()}
 
     def cased(self, name: str) -> str:
-        """Words that the taxonomy has keep its spelling, and so does a word such as "mRNA"."""
+        """Words that the taxonomy has keep its spelling, and so does a word such as "mRNA" or an opening "beta"."""
 
         def spell(match: re.Match[str]) -> str:
             word = self._spellings.get(match[0].lower())
@@ -41,7 +46,8 @@ class Conventions:
                 word = match[0]
                 if word[1:].islower():
                     word = word.capitalize() if self._capital_later else word if self._capital_first else word.lower()
-            return word.capitalize() if not match.start() and self._capital_first and word.islower() else word
+            opens = not match.start() and self._capital_first and word not in self._always_small
+            return word.capitalize() if opens and word.islower() else word
 
         return _WORD.sub(spell, name)
 

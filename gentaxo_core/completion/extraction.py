@@ -15,7 +15,7 @@ from gentaxo_core.completion.conventions import Conventions
 from gentaxo_core.completion.lexicon import Lexicon
 from gentaxo_core.completion.records import Candidate
 from gentaxo_core.hierarchy import Hierarchy
-from gentaxo_core.names import is_abbreviation, name_key, natural_order, singular, stems, variant_key
+from gentaxo_core.names import name_key, natural_order, singular, stems, variant_key
 from gentaxo_core.ragged import Flags, Floats, Ints
 from gentaxo_core.scorer import Rows, Scorer
 
@@ -34,27 +34,6 @@ class Phrases:
     The numbers are counts, shares of uses, and once ranked, `likeness`.
     """
 
-    @classmethod
-    def folded(cls, counted: pa.Table, definitions: Counter[tuple[str, str]]) -> Phrases:
-        """One row for all the spellings of a phrase: that of the commonest, with the documents of all."""
-        ordered = counted.sort_by([("documents", "descending"), ("text", "ascending")])
-        keys = pa.array(map(variant_key, ordered["text"].to_pylist()), pa.string())
-        groups = pc.dictionary_encode(keys).indices.to_numpy()
-        merged = ordered.add_column(0, "key", keys).take(np.unique(groups, return_index=True)[1])
-        documents = np.bincount(groups, ordered["documents"].to_numpy()).astype(np.float32)
-        merged = merged.set_column(merged.column_names.index("documents"), "documents", pa.array(documents))
-
-        meanings: Counter[tuple[str, str]] = Counter()
-        for (short, long), uses in definitions.items():
-            meanings[variant_key(short), variant_key(long)] += uses
-        rising = sorted(meanings, key=lambda pair: (meanings[pair], pair))
-        longs, shorts = dict(rising), {long: short for short, long in rising}
-        found = zip(merged["key"].to_pylist(), merged["text"].to_pylist(), strict=True)
-        pairs = [(longs.get(key) if is_abbreviation(text) else None, shorts.get(key)) for key, text in found]
-        for place, name in enumerate(("long", "short")):
-            merged = merged.add_column(2 + place, name, pa.array([pair[place] for pair in pairs], pa.string()))
-        return cls(merged)
-
     def restated(self, lexicon: Lexicon) -> list[int | None]:
         """For each phrase, the concept that it is another spelling, the short form or the long form of."""
         columns = self.table.select(["key", "long", "short"]).to_pydict().values()
@@ -62,6 +41,10 @@ class Phrases:
             lexicon.variants.get(key, lexicon.variants.get(long, lexicon.abbreviations.get(short)))
             for key, long, short in zip(*columns, strict=True)
         ]
+
+    def restating_keys(self, lexicon: Lexicon) -> set[str]:
+        pairs = zip(self.table["key"].to_pylist(), self.restated(lexicon), strict=True)
+        return {key for key, concept in pairs if concept is not None}
 
     @cached_property
     def numbers(self) -> Floats:
@@ -92,15 +75,18 @@ class Phrases:
         likeness = scorer(np.hstack([self.numbers[:-1], words.features(names)])).astype(np.float32)
         return Phrases(self.table.append_column("likeness", pa.array(likeness)))
 
-    def candidates(self, hierarchy: Hierarchy, lexicon: Lexicon, most: int) -> list[Candidate]:
-        """The likeliest phrases that restate no concept, in the taxonomy's conventions."""
-        keys, texts = self.table["key"].to_pylist(), self.table["text"].to_pylist()
-        order = np.argsort(-self.table["likeness"].to_numpy(), kind="stable").tolist()
-        # An abbreviation is left to its long form.
+    def new_rows(self, lexicon: Lexicon) -> list[int]:
+        """Those that restate no concept, the likeliest first. An abbreviation is left to its long form."""
+        keys, order = self.table["key"].to_pylist(), np.argsort(-self.table["likeness"].to_numpy(), kind="stable")
         restated, has_long = self.restated(lexicon), self.table["long"].is_valid().to_pylist()
-        new = (row for row in order if restated[row] is None and not has_long[row] and lexicon.is_new(keys[row]))
-        chosen = list(new)[: min(most, PER_CONCEPT * len(hierarchy))]
+        return [n for n in order.tolist() if restated[n] is None and not has_long[n] and lexicon.is_new(keys[n])]
 
+    def candidates(self, hierarchy: Hierarchy, lexicon: Lexicon, most: int) -> list[Candidate]:
+        """The likeliest new phrases, in the taxonomy's conventions."""
+        chosen, texts = (
+            self.new_rows(lexicon)[: min(most, PER_CONCEPT * len(hierarchy))],
+            self.table["text"].to_pylist(),
+        )
         plurals, conventions = self._plurals(hierarchy.member_names, chosen), Conventions(hierarchy.member_names)
         pairs = zip(chosen, plurals, strict=True)
         return [Candidate(conventions.written(texts[row], in_plural), "extracted") for row, in_plural in pairs]
@@ -111,7 +97,8 @@ class Phrases:
         rows = np.concatenate([self.rows([variant_key(name) for name in names]), chosen]).astype(int)
         words = [stems(text) for text in (*names, *self.table["text"].take(rows[len(names) :]).to_pylist())]
         share = self.numbers[rows, self.table.column_names[4:].index("plural")]
-        columns = [share, np.sqrt(share), share == 0, share == 1, np.array([len(name) > 1 for name in words])]
+        single = np.array([len(name) <= 1 for name in words], bool)
+        columns = [share, np.sqrt(share), share == 0, share == 1, ~single]
         votes = np.pad([is_plural, ~is_plural], [(0, 0), (0, len(chosen))])
         for piece in (1, 3, 4, 5):
             alike = np.unique([_pieces(name)[piece] or "-" for name in words], return_inverse=True)[1]
@@ -120,7 +107,7 @@ class Phrases:
         # A word that other names build on is often a class: "Thiazoles", beside "Benzothiazoles".
         inside = Counter(word for name in words[: len(names)] for word in name)
         tails = Counter(word[start:] for word, count in inside.items() for start in range(1, len(word) - 4))
-        own, single = np.arange(len(words)) < len(names), ~columns[4]
+        own = np.arange(len(words)) < len(names)
         for uses in ([inside[name[-1]] for name in words] - own.astype(int), [tails[name[-1]] for name in words]):
             columns += [np.log1p(uses) * single, np.log1p(uses) * single * np.sqrt(share)]
         columns += [np.sqrt(share) * single, self.numbers[rows, 0] * np.sqrt(share), self.numbers[rows, 0]]

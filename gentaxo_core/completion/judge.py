@@ -22,6 +22,8 @@ from gentaxo_core.scorer import Scorer
 
 PARTS = 4
 ROUNDS = 300
+FULL_RELEVANCE = 0.5
+"""Below this, a name's odds shrink with its relevance. Above, it says no more than the judge knows already."""
 
 
 def _parts(assessments: Sequence[Assessment]) -> Ints:
@@ -68,7 +70,9 @@ class Judge:
         given = np.array([assessment.candidate.origin == "given" for assessment in assessments], bool)
         if not self.scorers or not assessments:
             return given.astype(float)
-        return np.where(given, 1.0, outlook(self.scores(assessments), _verbatim(assessments)))
+        relevance = np.array([1 if a.relevance is None else a.relevance for a in assessments])
+        scores = self.scores(assessments) + np.log(np.clip(relevance / FULL_RELEVANCE, 1e-4, 1))
+        return np.where(given, 1.0, outlook(scores, _verbatim(assessments)))
 
     def scores(self, assessments: Sequence[Assessment]) -> Floats:
         """The log-odds that each name would be a held-out one."""

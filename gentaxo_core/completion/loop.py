@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -25,18 +25,26 @@ CARRIED_SHARE = 0.5
 
 @dataclass(frozen=True)
 class Steps:
-    generate: Callable[[Hierarchy, Iterable[int]], list[Candidate]]
+    generate: Callable[[Hierarchy, Sequence[int]], list[Candidate]]
     """New names for the positions under those parents."""
     assess: Callable[[Hierarchy, Sequence[Candidate]], list[Assessment]]
     judge: Callable[[Sequence[Assessment]], Floats]
     """The chance that each name belongs."""
+    screen: Callable[[Hierarchy, list[Finding]], list[Finding]] = lambda _, findings: findings
+    """Gives a `reason` to each finding that must not go in, however confident."""
+    everywhere: bool = False
+    """Generate under every concept, even after the first iteration."""
 
 
-def start_state(
-    given: Sequence[Candidate], extracted: Sequence[Candidate], lexicon: Lexicon, also_missing: float
-) -> State:
-    """Given concepts that the taxonomy has, or once had, are refused at once."""
+def offer(state: State, given: Sequence[Candidate], lexicon: Lexicon) -> State:
+    """Given concepts that the taxonomy has, or once had, are refused at once. One that is proposed already stays so."""
     fresh, refused, seen = [], [], set()
+    proposed = {name_key(f.candidate.name) for f in state.inserted if f.candidate.origin != "accepted"}
+    given = [candidate for candidate in given if name_key(candidate.name) not in proposed]
+    names = {name_key(candidate.name) for candidate in given}
+    waiting, earlier = (
+        [f for f in group if name_key(f.candidate.name) not in names] for group in (state.waiting, state.refused)
+    )
     for candidate in given:
         key = name_key(candidate.name)
         twin = lexicon.exact.get(key)
@@ -50,7 +58,10 @@ def start_state(
         else:
             fresh.append(candidate)
         seen.add(identity)
-    return State(len(fresh) + also_missing, pool(fresh, extracted), refused=refused)
+    missing = state.expected_missing + len(fresh)
+    return replace(
+        state, expected_missing=missing, fresh=pool(fresh, state.fresh), waiting=waiting, refused=earlier + refused
+    )
 
 
 def best_cut_off(confidences: Floats, missing: float) -> float:
@@ -65,9 +76,13 @@ def iterate(start: Hierarchy, lexicon: Lexicon, state: State, steps: Steps, sett
     added = [node for node, finding in enumerate(state.inserted, len(start)) if finding.iteration == state.iteration]
     changed = sorted({*added, *(parent for node in added for parent in hierarchy.parents[node])})
     taken = {variant_key(finding.candidate.name) for finding in state.inserted}
-    generated = steps.generate(hierarchy, changed if state.iteration else hierarchy.members)
+    generated = steps.generate(hierarchy, changed if state.iteration and not steps.everywhere else hierarchy.members)
     generated = [candidate for candidate in generated if variant_key(candidate.name) not in taken]
-    assessments = steps.assess(hierarchy, pool(state.fresh, [v.candidate for v in state.waiting], generated))
+    accepted = {variant_key(f.candidate.name) for f in state.inserted if f.candidate.origin == "accepted"}
+    pooled = pool(state.fresh, [finding.candidate for finding in state.waiting], generated)
+    assessments = steps.assess(
+        hierarchy, [c for c in pooled if c.origin == "given" or variant_key(c.name) not in accepted]
+    )
 
     stands = [1.0] * len(start) + [finding.belongs for finding in state.inserted]
     findings = [
@@ -81,12 +96,15 @@ def iterate(start: Hierarchy, lexicon: Lexicon, state: State, steps: Steps, sett
             assessment.documents,
             assessment.quotations,
             lexicon.variants.get(variant_key(assessment.candidate.name)),
+            relevance=assessment.relevance,
         )
         for assessment, belongs in zip(assessments, steps.judge(assessments).tolist(), strict=True)
     ]
     before = {(finding.candidate.name, finding.candidate.definition): finding for finding in state.waiting}
     findings = [_settled(f, before.get((f.candidate.name, f.candidate.definition)), len(start)) for f in findings]
-    findings.sort(key=lambda finding: -finding.confidence)
+    findings = sorted(steps.screen(hierarchy, findings), key=lambda finding: -finding.confidence)
+    refused = state.refused + [f for f in findings if f.reason and f.candidate.origin == "given"]
+    findings = [finding for finding in findings if not finding.reason]
     cut_off = settings.min_confidence if settings.min_confidence is not None else state.cut_off
     if cut_off is None:
         cut_off = best_cut_off(np.array([finding.confidence for finding in findings]), state.expected_missing)
@@ -95,7 +113,7 @@ def iterate(start: Hierarchy, lexicon: Lexicon, state: State, steps: Steps, sett
         if inserted:
             break
     waiting = [finding for finding in left if finding.belongs >= CARRIED_SHARE * cut_off]
-    return State(state.expected_missing, [], number, cut_off, [*state.inserted, *inserted], waiting, state.refused)
+    return State(state.expected_missing, [], number, cut_off, [*state.inserted, *inserted], waiting, refused)
 
 
 def _settled(finding: Finding, before: Finding | None, existing: int) -> Finding:
@@ -112,6 +130,7 @@ def _insert(
     """The findings that go in, at the positions that they really get, and the others with their reasons."""
     growth, left = Growth(hierarchy), []
     inserted: list[Finding] = []
+    proposed = sum(finding.candidate.origin != "accepted" for finding in earlier)
     confidences = dict(enumerate((finding.confidence for finding in earlier), len(hierarchy) - len(earlier)))
     namesakes: dict[str, list[int]] = {}
     for node in hierarchy.members:
@@ -120,7 +139,7 @@ def _insert(
         twins = namesakes.setdefault(name_key(finding.candidate.name), [])
         if finding.confidence < bar:
             left.append(replace(finding, reason="confidence below the cut-off"))
-        elif most is not None and len(earlier) + len(inserted) >= most:
+        elif most is not None and proposed + len(inserted) >= most:
             left.append(replace(finding, reason="past the most proposals asked for"))
         elif any(_same_branch(growth, twin, finding.position) for twin in twins):
             left.append(replace(finding, reason="already in that part of the taxonomy"))

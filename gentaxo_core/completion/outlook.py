@@ -10,7 +10,6 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import expit
 
 from gentaxo_core.ragged import Flags, Floats
 
@@ -24,6 +23,11 @@ LEAST_RATIO, MOST_RATIO = 0.15, 4.0
 SUREST = 0.9
 
 
+def _expit(scores: Floats) -> Floats:
+    """SciPy has this, but commands that only read the corpus would wait for its import."""
+    return np.exp(-np.logaddexp(0, -scores))
+
+
 @dataclass(frozen=True)
 class Stratum:
     """Names that the corpus has word for word, or the others. Counts are for each held-out concept."""
@@ -35,7 +39,7 @@ class Stratum:
     offset: float
 
     def __call__(self, scores: Floats) -> Floats:
-        concept = SUREST * expit(self.slope * scores + self.offset)
+        concept = SUREST * _expit(self.slope * scores + self.offset)
         missing = concept * self.missing / (1 + self.given + self.missing)
         return missing / (missing + 1 - concept)
 
@@ -88,7 +92,7 @@ class Rehearsal:
         prior = np.array([1, np.log(concepts)])
 
         def loss(line: Floats) -> float:
-            chances = (SUREST * expit(line[0] * scores + line[1]) / concepts).clip(1e-12)
+            chances = (SUREST * _expit(line[0] * scores + line[1]) / concepts).clip(1e-12)
             return float(np.square(line - prior).sum() - np.log(np.where(held, chances, 1 - chances)).sum())
 
         slope, offset = minimize(loss, prior, bounds=[(0.1, None), (None, None)]).x

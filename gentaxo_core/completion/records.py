@@ -10,7 +10,8 @@ from gentaxo_core.passages import Quotation
 from gentaxo_core.ragged import Floats
 from gentaxo_core.taxonomy import Concept
 
-Origin = Literal["given", "extracted", "generated"]
+Origin = Literal["given", "extracted", "generated", "accepted"]
+"""An accepted concept is no proposal. It stands in for one that the user's file does not have yet."""
 NOWHERE = Position(())
 
 
@@ -27,11 +28,24 @@ class Generation:
 
 
 @dataclass(frozen=True)
+class Analogy:
+    """How a pattern among the existing names led to a name."""
+
+    model: str
+    """An existing name with the same frame, or one that the new name `is_part` of."""
+    is_part: bool
+    chance: float
+    total: float
+    """The sum of the chances of all the patterns that lead to it."""
+
+
+@dataclass(frozen=True)
 class Candidate:
     name: str
     origin: Origin
     definition: str = ""
     generation: Generation | None = None
+    analogy: Analogy | None = None
 
     def concept(self, key: str = "") -> Concept:
         return Concept(key, self.name, definition=self.definition)
@@ -48,6 +62,7 @@ class Assessment:
     quotations: list[Quotation]
     features: Floats
     """What the judge reads."""
+    relevance: float | None = None
 
 
 @dataclass(frozen=True)
@@ -66,6 +81,7 @@ class Finding:
     """The concept that a given name may be a synonym of."""
     reason: str = ""
     """Why it was not inserted."""
+    relevance: float | None = None
 
 
 @dataclass(frozen=True)
@@ -83,5 +99,5 @@ class State:
     def grown(self, start: Hierarchy) -> Hierarchy:
         growth = Growth(start)
         for finding in self.inserted:
-            growth.insert(finding.candidate.concept(), finding.position)
+            growth.attach(finding.candidate.concept(), finding.position)
         return growth.hierarchy()

@@ -9,7 +9,7 @@ from types import ModuleType
 
 from gentaxo_core.errors import InputError
 from gentaxo_core.files import refuse_overwrite
-from gentaxo_core.formats.change_files import FILE_NAMES, write_change_files
+from gentaxo_core.formats.change_files import SUFFIXES, write_change_files
 from gentaxo_core.formats.changes import prepared, with_ids
 from gentaxo_core.formats.detection import XML_START, detect_format, head_of
 from gentaxo_core.formats.document import Document
@@ -45,7 +45,7 @@ def _module(format_name: str) -> ModuleType:
     return import_module(f"{__name__}.{_MODULES[format_name]}")
 
 
-def _load(path: Path, settings: TaxonomySettings) -> Document:
+def load(path: Path, settings: TaxonomySettings) -> Document:
     require_size(path, MAX_TAXONOMY_BYTES)
     format_name = detect_format(path, settings) if settings.format == "auto" else settings.format
     document: Document = _module(format_name).load(path, settings)
@@ -57,7 +57,7 @@ def _load(path: Path, settings: TaxonomySettings) -> Document:
 
 
 def read_taxonomy(path: Path, settings: TaxonomySettings) -> Taxonomy:
-    return _load(path, settings).taxonomy
+    return load(path, settings).taxonomy
 
 
 def convert(source: Path, target: Path, settings: TaxonomySettings) -> Taxonomy:
@@ -66,7 +66,7 @@ def convert(source: Path, target: Path, settings: TaxonomySettings) -> Taxonomy:
     if suffix not in _WRITTEN_AS:
         raise InputError(target, f"the suffix names no format that can be written; use one of {' '.join(_WRITTEN_AS)}")
     refuse_overwrite([target], [source])
-    document = _load(source, settings)
+    document = load(source, settings)
     if suffix in document.lossless_suffixes:
         document.write(Changes(), target)
     else:
@@ -76,12 +76,16 @@ def convert(source: Path, target: Path, settings: TaxonomySettings) -> Taxonomy:
 
 def write_completed(source: Path, changes: Changes, folder: Path, settings: TaxonomySettings) -> dict[str, str]:
     """Write `completed.*`, which is `source` with the changes, and the `changes.*` files. Map temporary ids to real."""
-    document = _load(source, settings)
-    target = folder / f"completed{document.completed_suffix}"
-    refuse_overwrite([target, *(folder / name for name in FILE_NAMES)], [source])
+    document = load(source, settings)
+    return write_changed(document, changes, folder / f"completed{document.completed_suffix}", folder / "changes")
+
+
+def write_changed(document: Document, changes: Changes, target: Path, stem: Path) -> dict[str, str]:
+    """The same under any names. The change files are `stem` with their suffixes."""
+    refuse_overwrite([target, *(Path(f"{stem}{suffix}") for suffix in SUFFIXES)], [document.path])
     changes = prepared(changes)
     ids = document.new_ids(changes)
     changes = with_ids(changes, ids)
     document.write(changes, target)
-    write_change_files(document, changes, folder)
+    write_change_files(document, changes, stem)
     return ids

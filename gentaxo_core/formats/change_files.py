@@ -5,18 +5,18 @@ from __future__ import annotations
 from collections.abc import Iterator
 from pathlib import Path
 
-from gentaxo_core.formats.changes import edges_by_child, new_edges
+from gentaxo_core.formats.changes import edges_by_child, new_edges, synonyms_by_id
 from gentaxo_core.formats.document import Document
 from gentaxo_core.formats.iris import CURIE, as_iri
 from gentaxo_core.formats.streams import create_text
 from gentaxo_core.formats.tables import join_list, write_table
-from gentaxo_core.taxonomy import Changes
+from gentaxo_core.taxonomy import Changes, Concept
 
-FILE_NAMES = ("changes.kgcl", "changes.robot.tsv", "changes.removed-edges.tsv")
+SUFFIXES = (".kgcl", ".robot.tsv", ".removed-edges.tsv")
 
 
-def write_change_files(document: Document, changes: Changes, folder: Path) -> None:
-    kgcl, robot, removed = (folder / name for name in FILE_NAMES)
+def write_change_files(document: Document, changes: Changes, stem: Path) -> None:
+    kgcl, robot, removed = (Path(f"{stem}{suffix}") for suffix in SUFFIXES)
     with create_text(kgcl) as file:
         file.writelines(f"{command}\n" for command in _kgcl_commands(document, changes))
     write_table(robot, ("ID", "Label", "Type", "Parents", "Definition", "Synonyms"), _robot_rows(document, changes))
@@ -41,6 +41,7 @@ def _kgcl_commands(document: Document, changes: Changes) -> Iterator[str]:
         if concept.definition:
             yield f"add definition {literal(concept.definition)} to {node(concept.id)}"
         yield from (f"create exact synonym {literal(text)} for {node(concept.id)}" for text in concept.synonyms)
+    yield from (f"create exact synonym {literal(text)} for {node(key)}" for key, text in changes.synonyms)
     predicate = "skos:broader" if document.is_skos else "rdfs:subClassOf"
     for verb, edges in (("create", new_edges(changes)), ("delete", changes.removed_edges)):
         yield from (f"{verb} edge {node(child)} {predicate} {node(parent)}" for parent, child in edges)
@@ -62,8 +63,9 @@ def _robot_rows(document: Document, changes: Changes) -> Iterator[tuple[str, ...
     yield "ID", label, "TYPE", f"{parents} SPLIT=|", definition, f"{synonyms} SPLIT=|"
     additions = {concept.id: concept for concept in changes.additions}
     above = edges_by_child(new_edges(changes))
-    for key in dict.fromkeys((*additions, *above)):
-        new = additions.get(key)
-        name, text, others = (new.name, new.definition, join_list(new.synonyms)) if new else ("", "", "")
+    gained = synonyms_by_id(changes)
+    for key in dict.fromkeys((*additions, *above, *gained)):
+        new = additions.get(key) or Concept(key, "", synonyms=tuple(gained.get(key, ())))
+        name, text, others = new.name, new.definition, join_list(new.synonyms)
         references = join_list(_reference(document, parent) for parent in above.get(key, ()))
         yield _reference(document, key), name, kind, references, text, others

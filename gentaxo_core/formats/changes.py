@@ -17,6 +17,10 @@ def edges_by_child(edges: Iterable[tuple[str, str]]) -> dict[str, list[str]]:
     return parents
 
 
+def synonyms_by_id(changes: Changes) -> dict[str, list[str]]:
+    return edges_by_child((text, key) for key, text in changes.synonyms)
+
+
 def new_edges(changes: Changes) -> list[tuple[str, str]]:
     """Those above the additions, and then those below them."""
     return [
@@ -32,7 +36,8 @@ def prepared(changes: Changes) -> Changes:
         for c in changes.additions
     }
     order = TopologicalSorter({key: [p for p in c.parents if p in additions] for key, c in additions.items()})
-    return replace(changes, additions=tuple(additions[key] for key in order.static_order()))
+    synonyms = tuple((key, tidy(text)) for key, text in changes.synonyms)
+    return replace(changes, additions=tuple(additions[key] for key in order.static_order()), synonyms=synonyms)
 
 
 def with_ids(changes: Changes, ids: Mapping[str, str]) -> Changes:
@@ -43,4 +48,6 @@ def with_ids(changes: Changes, ids: Mapping[str, str]) -> Changes:
         tuple(replace(concept, id=ids[concept.id], parents=final(concept.parents)) for concept in changes.additions),
         tuple((ids.get(parent, parent), ids.get(child, child)) for parent, child in changes.added_edges),
         changes.removed_edges,
+        changes.synonyms,
+        {ids[key]: cited for key, cited in changes.sources.items()},
     )

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from gentaxo_core.errors import InputError
 from gentaxo_core.formats.assembly import tidy
-from gentaxo_core.formats.changes import edges_by_child
+from gentaxo_core.formats.changes import edges_by_child, synonyms_by_id
 from gentaxo_core.formats.table_document import PARENT_COLUMNS, RowEdits, TableDocument
 from gentaxo_core.formats.tables import Row, join_list, split_list, write_table
 from gentaxo_core.settings.taxonomy import TaxonomySettings
@@ -20,6 +20,8 @@ _YES = {"true", "yes", "y", "1", "x", "obsolete", "deprecated"}
 
 
 class ConceptTable(TableDocument):
+    holds_synonyms = True
+
     def __init__(self, path: Path, settings: TaxonomySettings) -> None:
         super().__init__(path, settings)
         self.column("name")
@@ -91,30 +93,34 @@ class ConceptTable(TableDocument):
     def write(self, changes: Changes, target: Path) -> None:
         names = {concept.id: concept.name for concept in (*self.taxonomy.concepts, *changes.additions)}
         added, removed = edges_by_child(changes.added_edges), edges_by_child(changes.removed_edges)
-        edits = RowEdits()
+        edits, synonyms, separator = RowEdits(), synonyms_by_id(changes), self.settings.list_separator
+        uses = Counter(names.values())
+
+        def parent_cells(parents: Sequence[str]) -> dict[str, str]:
+            """The column that is read, and any others that repeat the parents by name."""
+            labels = [names.get(parent, parent) for parent in parents]
+            cells = dict.fromkeys(self.table.present(PARENT_COLUMNS), join_list(labels, separator))
+            if self._parents_are_names:  # A name that two concepts share can't stand for either.
+                parents = [name if uses[name] == 1 else key for key, name in zip(parents, labels, strict=True)]
+            return cells | {self._parent_column: join_list(parents, separator)}
+
         for row in self.rows:
-            key = self._id(row)
+            key, cells = self._id(row), dict[str, str]()
             if key in added or key in removed:
                 stated = [self._resolve(reference, row) for reference in self._references(row)]
                 kept = [parent for parent in stated if parent and parent not in removed.get(key, ())]
-                edits.changed.append((row, self._parent_cells([*kept, *added.pop(key, ())], names)))
+                cells |= parent_cells([*kept, *added.pop(key, ())])
+            if key in synonyms:
+                cells["synonyms"] = join_list([*split_list(row["synonyms"], separator), *synonyms.pop(key)], separator)
+            edits.changed += [(row, cells)] if cells else []
         for concept in changes.additions:
-            synonyms = join_list(concept.synonyms, self.settings.list_separator)
-            cells = {"name": concept.name, "synonyms": synonyms, "definition": concept.definition}
-            cells |= {"id": concept.id} if self.has_ids else {}
-            cells = {column: text for column, text in cells.items() if self.table.has(column)}
-            edits.appended.append(cells | self._parent_cells(concept.parents, names))
+            cells = {"name": concept.name, "synonyms": join_list(concept.synonyms, separator)}
+            cells |= {"definition": concept.definition, "id": concept.id if self.has_ids else ""}
+            if self.table.has("sources"):
+                cells["sources"] = join_list(changes.sources.get(concept.id, ()), separator)
+            cells = {column: text for column, text in cells.items() if text}
+            edits.appended.append(cells | parent_cells(concept.parents))
         self.write_rows(edits, target)
-
-    def _parent_cells(self, parents: Sequence[str], names: dict[str, str]) -> dict[str, str]:
-        """The column that is read, and any others that repeat the parents by name."""
-        separator = self.settings.list_separator
-        labels = [names.get(parent, parent) for parent in parents]
-        cells = dict.fromkeys(self.table.present(PARENT_COLUMNS), join_list(labels, separator))
-        if self._parents_are_names:  # A name that two concepts share can't stand for either.
-            everything = list(names.values())
-            parents = [name if everything.count(name) == 1 else key for key, name in zip(parents, labels, strict=True)]
-        return cells | {self._parent_column: join_list(parents, separator)}
 
 
 load = ConceptTable

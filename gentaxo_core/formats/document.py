@@ -23,6 +23,7 @@ class Document(ABC):
     has_ids = True
     """False where a concept is known only by its name."""
     is_skos = False
+    holds_synonyms = False
     ontology_name = ""
     """Tells an ontology's own ids from those that it imports."""
     lossless_suffixes: tuple[str, ...] = ()

@@ -10,8 +10,6 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
 
-import clevercsv
-
 from gentaxo_core.errors import InputError
 from gentaxo_core.formats.streams import MAX_LINE_CHARACTERS, ReadOptions, plain_suffix, read_lines
 
@@ -66,6 +64,8 @@ def open_grid(path: Path, score: HeaderScore, options: ReadOptions) -> Grid | No
     start = best_header([re.split(f"[{_SEPARATORS}]", line, maxsplit=1000) for line in top], score)
     if start is None:
         return None
+    import clevercsv
+
     dialect = clevercsv.Detector().detect(top[start][:10_000].replace("\0", ""), delimiters=list(_SEPARATORS))
     separator = (dialect and dialect.delimiter) or "\t"  # A lone column has none, and its commas are text.
     records = _records(path, chain(top[start:], lines), start, separator, options)

@@ -4,19 +4,20 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from gentaxo_core.errors import InputError
 from gentaxo_core.formats.assembly import Assembly
-from gentaxo_core.formats.changes import edges_by_child
+from gentaxo_core.formats.changes import edges_by_child, synonyms_by_id
 from gentaxo_core.formats.document import Document
 from gentaxo_core.formats.streams import create_text
 from gentaxo_core.formats.text_file import LineEdits, TextFile
 from gentaxo_core.settings.taxonomy import TaxonomySettings
 from gentaxo_core.taxonomy import Changes, Concept, Taxonomy
 
+SOURCE = "http://purl.org/dc/terms/source"
 _STANZA_START = re.compile(r"\[(\w+)\]\s*(?:!.*)?")
 _QUOTED = re.compile(r'"((?>(?:[^"\\]|\\.)*))"')
 _ID = re.compile(r"(?>(?:[^\s\\!{]|\\.)*)")
@@ -63,19 +64,27 @@ def _is_a(parent: str, names: Mapping[str, str]) -> str:
     return f"is_a: {_id_text(parent)} ! {names[parent]}"
 
 
-def _stanza_lines(concept: Concept, names: Mapping[str, str], namespace: str = "") -> Iterator[str]:
+def _synonym(text: str) -> str:
+    return 'synonym: "' + _escape(text, '"') + '" EXACT []'
+
+
+def _stanza_lines(
+    concept: Concept, names: Mapping[str, str], namespace: str = "", sources: Sequence[str] = ()
+) -> Iterator[str]:
     quote = '"'
     yield from ("", "[Term]", f"id: {_id_text(concept.id)}", f"name: {_escape(concept.name, '!{}')}")
     if namespace:
         yield f"namespace: {namespace}"
     if concept.definition:
         yield f'def: "{_escape(concept.definition, quote)}" []'
-    yield from (f'synonym: "{_escape(synonym, quote)}" EXACT []' for synonym in concept.synonyms)
+    yield from map(_synonym, concept.synonyms)
+    yield from (f'property_value: {SOURCE} "{_escape(source, quote)}" xsd:string' for source in sources)
     yield from (_is_a(parent, names) for parent in concept.parents)
 
 
 class OboFile(Document):
     lossless_suffixes = (".obo",)
+    holds_synonyms = True
 
     def __init__(self, path: Path, settings: TaxonomySettings) -> None:
         super().__init__(path, settings)
@@ -126,15 +135,18 @@ class OboFile(Document):
     def write(self, changes: Changes, target: Path) -> None:
         names = {concept.id: concept.name for concept in (*self.taxonomy.concepts, *changes.additions)}
         added, removed = edges_by_child(changes.added_edges), set(changes.removed_edges)
-        edits, namespaces = LineEdits(), {}
+        edits, namespaces, synonyms = LineEdits(), {}, synonyms_by_id(changes)
         for term in self._terms:
             key, parents = _id_in(term.first("id")), term.ids("is_a")
             namespaces[key] = term.first("namespace")
             edits.dropped.update(line for line, parent in parents.items() if (parent, key) in removed)
             edits.after[max(parents, default=term.last_line)] += [_is_a(new, names) for new in added.pop(key, ())]
+            texts = (line for tag in ("id", "name", "def", *_SYNONYM_TAGS) for line, _ in term.clauses.get(tag, ()))
+            edits.after[max(texts)] += map(_synonym, synonyms.pop(key, ()))
         for concept in changes.additions:
             namespaces[concept.id] = namespaces[concept.parents[0]] if concept.parents else ""
-            edits.after[self._terms[-1].last_line] += _stanza_lines(concept, names, namespaces[concept.id])
+            cited = changes.sources.get(concept.id, ())
+            edits.after[self._terms[-1].last_line] += _stanza_lines(concept, names, namespaces[concept.id], cited)
         self._text.write_edited(edits, target)
 
 

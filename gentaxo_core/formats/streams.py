@@ -4,14 +4,13 @@ from __future__ import annotations
 
 import gzip
 import io
-import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any, cast
 
-import chardet
+from isal import igzip, isal_zlib
 
 from gentaxo_core.errors import InputError
 from gentaxo_core.files import atomic_file
@@ -49,7 +48,7 @@ class _Unpacked(io.RawIOBase):
     """Gzipped content, refused as soon as it grows out of all proportion."""
 
     def __init__(self, path: Path, file: IO[bytes]) -> None:
-        self._path, self._file, self._content = path, file, gzip.GzipFile(fileobj=file)
+        self._path, self._file, self._content = path, file, igzip.GzipFile(fileobj=file)
 
     def readable(self) -> bool:
         return True
@@ -68,7 +67,7 @@ def open_bytes(path: Path) -> Iterator[IO[bytes]]:
     try:
         with path.open("rb") as file:
             yield io.BufferedReader(_Unpacked(path, file), 2**16) if file.peek(2)[:2] == b"\x1f\x8b" else file
-    except (EOFError, zlib.error, gzip.BadGzipFile) as error:
+    except (EOFError, isal_zlib.error, gzip.BadGzipFile) as error:  # type: ignore[misc]
         raise InputError(path, "the gzip data is cut short or damaged; copy or download the file again") from error
     except OSError as error:
         raise InputError(path, error.strerror or "can't be read") from error
@@ -88,6 +87,8 @@ def encoding_of(path: Path, options: ReadOptions = DEFAULT_OPTIONS) -> str:
         return options.encoding
     with open_bytes(path) as stream:
         sample = stream.read(_SAMPLE_BYTES)
+    import chardet
+
     found = chardet.detect(sample, max_bytes=_SAMPLE_BYTES, include_encodings=_ENCODINGS)["encoding"]
     return "utf-8" if found in ("ascii", None) else str(found)  # What follows a plain sample may not be plain.
 

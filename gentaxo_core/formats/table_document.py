@@ -31,6 +31,7 @@ _COLUMNS: dict[str, tuple[str, ...]] = {
     "child name": ("child label",),
     "synonyms": ("synonym", "alt labels", "alt label", "alternative labels", "aliases"),
     "definition": ("definitions", "description", "scope note"),
+    "sources": ("citations", "references"),
     "obsolete": ("is obsolete", "deprecated"),
     "path": ("full path", "category path", "breadcrumb", "hierarchy"),
     **{level: (f"tier {depth}", f"category {depth}", f"category {level}") for depth, level in enumerate(LEVELS)},

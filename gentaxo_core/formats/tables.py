@@ -125,14 +125,19 @@ def format_row(cells: Iterable[str], separator: str, line_end: str = "\n") -> st
     return line.getvalue()[:-2] + line_end
 
 
-def write_table(path: Path, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """Write atomically: .csv and .xlsx for spreadsheets, and exact UTF-8 TSV under any other name."""
+def write_table(
+    path: Path, header: Sequence[str], rows: Iterable[Sequence[object]], choices: Columns | None = None
+) -> None:
+    """Write atomically: .csv and .xlsx for spreadsheets, and exact UTF-8 TSV under any other name.
+
+    With `choices`, a workbook is laid out as a form, and those columns get a list to pick from.
+    """
     suffix = plain_suffix(path)
     texts = (["" if cell is None else str(cell) for cell in row] for row in chain([header], rows))
     if suffix in WORKBOOK_SUFFIXES:
         from gentaxo_core.formats.workbooks import write_workbook
 
-        write_workbook(path, texts)
+        write_workbook(path, texts, choices)
     elif suffix == ".csv":
         with create_text(path, "utf-8-sig") as file:  # Excel needs the mark to read UTF-8.
             file.writelines(format_row(map(guard_formula, row), ",") for row in texts)

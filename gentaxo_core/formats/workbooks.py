@@ -15,7 +15,9 @@ from typing import Any
 import openpyxl
 from openpyxl.cell import WriteOnlyCell
 from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
+from openpyxl.utils import get_column_letter
 from openpyxl.utils.escape import unescape
+from openpyxl.worksheet.datavalidation import DataValidation
 
 from gentaxo_core.errors import GenTaxoError, InputError
 from gentaxo_core.formats.grids import HEADER_SEARCH_ROWS, Grid, HeaderScore, Record, best_header
@@ -102,16 +104,30 @@ def save_workbook(workbook: Any, path: Path) -> None:
         stream.write(content.getvalue())
 
 
-def write_workbook(path: Path, rows: Iterable[Sequence[str]]) -> None:
+def write_workbook(
+    path: Path, rows: Iterable[Sequence[str]], choices: Mapping[str, Sequence[str]] | None = None
+) -> None:
     rows = list(rows)
     for number, row in enumerate(rows, 1):
         if any(len(text) > _MAX_CELL_CHARACTERS for text in row):
             raise InputError(path, "a cell is longer than Excel allows; write .tsv instead", f"row {number}")
     workbook = openpyxl.Workbook(write_only=True)
     sheet = workbook.create_sheet()
+    if choices:
+        _lay_out_form(sheet, rows, choices)
     for row in rows:
         sheet.append([set_text(WriteOnlyCell(sheet), text) for text in row])
     save_workbook(workbook, path)
+
+
+def _lay_out_form(sheet: Any, rows: Sequence[Sequence[str]], choices: Mapping[str, Sequence[str]]) -> None:
+    sheet.freeze_panes, sheet.auto_filter.ref = "B2", f"A1:{get_column_letter(len(rows[0]))}{len(rows)}"
+    for number, cells in enumerate(zip(*rows[:100], strict=True), 1):
+        letter = get_column_letter(number)
+        sheet.column_dimensions[letter].width = min(40, 4 + max(map(len, cells)))
+        if offered := choices.get(cells[0]):
+            rule = DataValidation("list", f'"{",".join(offered)}"', sqref=f"{letter}2:{letter}{len(rows) + 1}")
+            sheet.data_validations.append(rule)
 
 
 def edit_sheet(

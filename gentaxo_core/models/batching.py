@@ -134,7 +134,7 @@ def _followed_by(first: Ragged, second: Ragged) -> Ragged:
 
 def _sharing(owners: Ints, relations: Ints, words: Ints, before: Ints, family: Floats) -> Floats:
     """(slots, SHARING_FEATURES), from (slots,) arrays and the (positions, relations) counts of relatives."""
-    stride = max(words.max(), UNKNOWN, MASK) + 1
+    stride = max(int(words.max()), UNKNOWN, MASK) + 1
     features = []
     for key in (owners * stride + words, (owners * stride + words) * stride + before):
         groups = np.unique(key, return_inverse=True)[1]

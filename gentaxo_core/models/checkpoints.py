@@ -35,8 +35,14 @@ class Run:
     best: dict[str, Tensor] = field(default_factory=dict)
     """The weights with the lowest validation loss."""
 
+    @property
+    def _on_gpu(self) -> bool:
+        return next(self.model.parameters()).is_cuda
+
     def save(self, path: Path) -> None:
         parts = {"model": self.model.state_dict(), "best": self.best, "torch": {"random": torch.get_rng_state()}}
+        if self._on_gpu:
+            parts["torch"]["cuda"] = torch.cuda.get_rng_state()
         parts |= {str(number): state for number, state in self.optimizer.state_dict()["state"].items()}
         tensors = {f"{part}/{name}": t.cpu().clone() for part, named in parts.items() for name, t in named.items()}
         rest = json.dumps([self.steps, asdict(self.history), self.random.bit_generator.state])
@@ -51,6 +57,8 @@ class Run:
         self.model.load_state_dict(parts["model"])
         self.best = parts.get("best", {})
         torch.set_rng_state(parts["torch"]["random"])
+        if self._on_gpu and "cuda" in parts["torch"]:
+            torch.cuda.set_rng_state(parts["torch"]["cuda"])
         moments = {int(part): state for part, state in parts.items() if part.isdigit()}
         self.optimizer.load_state_dict(self.optimizer.state_dict() | {"state": moments})
         with safe_open(path, "pt") as file:

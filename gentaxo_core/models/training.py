@@ -7,7 +7,6 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from copy import deepcopy
 from pathlib import Path
-from typing import TypeVar
 
 import numpy as np
 import torch
@@ -19,7 +18,6 @@ from gentaxo_core.progress import progress
 from gentaxo_core.ragged import Ints
 from gentaxo_core.settings.models import Training
 
-Model = TypeVar("Model", bound=nn.Module)
 RESTART_EPOCHS = 5
 LOWEST_SGD_SHARE = 0.2
 BATCHES_SORTED_TOGETHER = 8
@@ -36,7 +34,7 @@ def save_weights(model: nn.Module, path: Path) -> None:
     save_file({name: tensor.cpu().contiguous() for name, tensor in model.state_dict().items()}, path)
 
 
-def load_weights(model: Model, path: Path) -> Model:
+def load_weights[Model: nn.Module](model: Model, path: Path) -> Model:
     model.load_state_dict(load_file(path))
     return model
 

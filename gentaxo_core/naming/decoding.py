@@ -4,13 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from gentaxo_core.completion.candidates import is_well_formed
 from gentaxo_core.completion.conventions import Conventions
 from gentaxo_core.completion.lexicon import Lexicon
 from gentaxo_core.graphs import build_contexts
 from gentaxo_core.hierarchy import Hierarchy, Position
 from gentaxo_core.models.generator import Generator
-from gentaxo_core.names import variant_key
+from gentaxo_core.names import is_well_formed, variant_key
 from gentaxo_core.ragged import Floats
 
 BEAM = 12

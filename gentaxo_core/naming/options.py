@@ -10,12 +10,11 @@ from functools import cached_property, lru_cache
 import numpy as np
 from scipy.special import expit
 
-from gentaxo_core.completion.candidates import is_well_formed
 from gentaxo_core.completion.conventions import Conventions
 from gentaxo_core.completion.extraction import Phrases
 from gentaxo_core.completion.lexicon import Lexicon
 from gentaxo_core.hierarchy import Hierarchy, Position
-from gentaxo_core.names import name_key, natural_order, stems, variant_key
+from gentaxo_core.names import is_well_formed, name_key, natural_order, stems, variant_key
 from gentaxo_core.naming.decoding import Named
 from gentaxo_core.naming.stock import FACTS, Stock
 from gentaxo_core.placing.geometry import Geometry
@@ -26,6 +25,7 @@ from gentaxo_core.vectors import Vectors, full_text
 
 MOST_DECODED, MOST_PARTS, MOST_PLACED, MOST_NEAR = 12, 6, 50, 12
 MOST_RESPELT = 6
+MOST_SIBLINGS = 1000
 LONGEST_PART = 4
 FLOOR = 1e-4
 PRIOR = [0.5, 0.5, 0.3]
@@ -98,6 +98,7 @@ class Options:
                 *(belief - belief.max(initial=-1) for belief in beliefs),
                 placed[:, 0],
                 (placed > 0).sum(1),
+                *self.stock.placed_over(position.children, stocked[rows]),
                 *np.log1p(list(map(len, family)))[:, None].repeat(len(rows), 1),
                 *(table[rows, FACTS : FACTS + 2].T * (1 if position.children else -1)),
                 table[rows, FACTS + 2] - np.log1p(min(1 + self.hierarchy.depths[list(position.parents)], default=0)),
@@ -109,7 +110,7 @@ class Options:
             yield offer, np.array(columns, np.float32).T
 
     def _family(self, position: Position) -> Family:
-        beside = {child for parent in position.parents for child in self.hierarchy.children[parent]}
+        beside = {child for parent in position.parents for child in self.hierarchy.children[parent][:MOST_SIBLINGS]}
         return list(position.parents), list(position.children), sorted(beside - {*position.children})
 
     def _offered(self, position: Position, named: Named) -> list[str]:

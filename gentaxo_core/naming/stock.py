@@ -16,7 +16,8 @@ from gentaxo_core.completion.records import Assessment
 from gentaxo_core.names import variant_key
 from gentaxo_core.ragged import Floats, Ints
 
-FACTS = 7
+FACTS = 9
+MOST_CHILDREN = 16
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,8 @@ class Stock:
     parents: Ints
     """(names + 1, likeliest parents)"""
     chances: Floats
+    children: Ints
+    """(names + 1, MOST_CHILDREN): those that the placer would move under each, filled with -1"""
 
     @classmethod
     def of(cls, assessments: Sequence[Assessment], scores: Floats, vectors: Floats) -> Stock:
@@ -39,14 +42,20 @@ class Stock:
         placed = np.array([*(assessment.parents for assessment in assessments), [(-1, 0)] * width])
         facts = np.zeros((len(assessments) + 1, FACTS), np.float32)
         facts[-1, 0] = min(scores, default=0)
+        children = np.full((len(facts), MOST_CHILDREN), -1)
         for row, (assessment, score) in enumerate(zip(assessments, scores, strict=True)):
             generation = assessment.candidate.generation
             generated = np.log1p(1000 * generation.total) if generation else 0
             seen = np.log1p(assessment.documents), assessment.verbatim
-            facts[row] = score, 1, *seen, generated, assessment.parents[0][1], bool(assessment.position.children)
+            like = assessment.candidate.analogy
+            modelled = (np.log1p(1000 * like.total), like.is_part) if like else (0, 0)
+            placing = assessment.parents[0][1], bool(assessment.position.children)
+            facts[row] = score, 1, *seen, generated, *modelled, *placing
+            moved = assessment.position.children[:MOST_CHILDREN]
+            children[row, : len(moved)] = moved
         names = [assessment.candidate.name for assessment in assessments]
         parents, chances = placed[..., 0].astype(int), placed[..., 1].astype(np.float32)
-        return cls(names, list(map(variant_key, names)), vectors.astype(np.float16), facts, parents, chances)
+        return cls(names, list(map(variant_key, names)), vectors.astype(np.float16), facts, parents, chances, children)
 
     @cached_property
     def rows(self) -> dict[str, int]:
@@ -67,9 +76,14 @@ class Stock:
         """(rows, likeliest parents): the chances of those that are among `parents`."""
         return self.chances[rows] * np.isin(self.parents[rows], parents)
 
+    def placed_over(self, children: Sequence[int], rows: Ints) -> list[np.ndarray]:
+        """The share of each name's children among these, the share of these among its own, and if it has others."""
+        own, shared = (self.children[rows] >= 0).sum(1), np.isin(self.children[rows], children).sum(1)
+        return [shared / np.maximum(1, own), shared / max(1, len(children)), own > shared]
+
     def save(self, folder: Path) -> None:
         (folder / "stock.json").write_text(json.dumps([self.names, self.keys]), encoding="utf-8")
-        arrays = {name: getattr(self, name) for name in ("vectors", "facts", "parents", "chances")}
+        arrays = {name: getattr(self, name) for name in ("vectors", "facts", "parents", "chances", "children")}
         save_file(arrays, folder / "stock.safetensors")
 
     @classmethod

@@ -16,7 +16,8 @@ from sklearn.feature_extraction import FeatureHasher
 from sklearn.preprocessing import normalize
 
 from gentaxo_core.names import fold, singular, stems
-from gentaxo_core.ragged import Floats, Ints, counting_up
+from gentaxo_core.ragged import Floats, Ints
+from gentaxo_core.sparse import strongest
 from gentaxo_core.taxonomy import Concept
 from gentaxo_core.vectors import Vectors, full_text, name_text
 
@@ -115,7 +116,7 @@ class Describer:
             "ending": _hashed([name[-1][-size:] for size in (3, 4, 5, 6)] for name in words) / 2,
             "definition": _unit(weighted["definition"]),
             "lead": FeatureHasher(BUCKETS, dtype=np.float32, alternate_sign=False).transform([*leads, {}])[:-1],
-            "context": _unit(_strongest(weighted["context"], CONTEXT_WORDS)),
+            "context": _unit(strongest(weighted["context"], CONTEXT_WORDS)),
             "beside": _unit(weighted["beside"]),
             "near": counts["near"],
         }
@@ -137,13 +138,6 @@ def _weighted(counts: sparse.csr_array, rarity: Floats) -> sparse.csr_array:
     return sparse.csr_array(
         (np.sqrt(counts.data) * rarity[counts.indices], counts.indices, counts.indptr), counts.shape
     )
-
-
-def _strongest(matrix: sparse.csr_array, most: int) -> sparse.csr_array:
-    lengths = np.diff(matrix.indptr)
-    rows = np.repeat(np.arange(len(lengths)), lengths)
-    kept = np.lexsort((-matrix.data, rows))[counting_up(lengths) < most]
-    return sparse.csr_array((matrix.data[kept], (rows[kept], matrix.indices[kept])), matrix.shape)
 
 
 def _letter_groups(words: list[str]) -> list[str]:

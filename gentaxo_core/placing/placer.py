@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -16,7 +17,8 @@ from gentaxo_core.placing.children import LEAF, child_options
 from gentaxo_core.placing.descriptions import Descriptions
 from gentaxo_core.placing.network import RankingNetwork
 from gentaxo_core.placing.rankers import Ranker, Ranking, Reranker, rank_by_taxoexpan
-from gentaxo_core.placing.scene import Scene, best
+from gentaxo_core.placing.regions import Region, regions
+from gentaxo_core.placing.scene import Compared, best
 from gentaxo_core.progress import progress
 from gentaxo_core.ragged import Floats, Ints
 from gentaxo_core.scorer import Scorer
@@ -91,28 +93,35 @@ class Placer:
         with_children: int = 1,
     ) -> list[Placement]:
         """The `top` parents of each query, and the options for children under the first `with_children` of them."""
-        scene, placements = Scene(hierarchy, known, anchors, self.comparisons), []
-        for compared in progress(scene.compare(queries), "Placing", math.ceil(len(queries) / scene.chunk_size)):
-            ranking = self.ranker(scene, compared, max(top, self.candidates))
-            columns, beliefs = shortlist(ranking, top)
-            rows, parents = np.arange(len(columns)), np.take_along_axis(ranking.parents, columns, 1)
-            chances = np.minimum.accumulate(expit(self.calibration(beliefs)), axis=1)
-            evidence = np.concatenate([ranking.evidence[rows, columns[:, 0]], beliefs[:, 0]], axis=1, dtype=np.float32)
-            first = parents[:, :with_children]
-            options = [{LEAF: 1.0}] * first.size
-            if self.child_picker:
-                offered, features = child_options(scene, compared, rows.repeat(first.shape[1]), first.ravel())
-                groups = (
-                    np.split(a, offered.offsets[1:-1]) for a in (offered.values, expit(self.child_picker(features)))
-                )
-                options = [
-                    dict(zip(children.tolist(), shares.tolist(), strict=True)) if len(children) > 1 else {LEAF: 1.0}
-                    for children, shares in zip(*groups, strict=True)
-                ]
-            for row, start in enumerate(range(0, first.size, first.shape[1])):
-                own = options[start : start + first.shape[1]]
-                placements.append(Placement(parents[row].tolist(), chances[row].tolist(), own, evidence[row]))
-        return placements
+        placed: dict[int, Placement] = {}
+        for region in regions(hierarchy, known, anchors, self.comparisons, queries["text"]):
+            chunks, count = region.scene.compare(queries.take(region.rows)), len(region.rows) / region.scene.chunk_size
+            found = (
+                placement
+                for compared in progress(chunks, "Placing", math.ceil(count))
+                for placement in self._place(region, compared, top, with_children)
+            )
+            placed.update(zip(region.rows.tolist(), found, strict=True))
+        return [placed[row] for row in range(len(queries))]
+
+    def _place(self, region: Region, compared: Compared, top: int, with_children: int) -> Iterator[Placement]:
+        ranking = self.ranker(region.scene, compared, max(top, self.candidates))
+        columns, beliefs = shortlist(ranking, top)
+        rows, parents = np.arange(len(columns)), np.take_along_axis(ranking.parents, columns, 1)
+        chances = np.minimum.accumulate(expit(self.calibration(beliefs)), axis=1)
+        evidence = np.concatenate([ranking.evidence[rows, columns[:, 0]], beliefs[:, 0]], axis=1, dtype=np.float32)
+        first = parents[:, :with_children]
+        options = [{LEAF: 1.0}] * first.size
+        if self.child_picker:
+            offered, features = child_options(region.scene, compared, rows.repeat(first.shape[1]), first.ravel())
+            pairs = region.outside(offered.values), expit(self.child_picker(features))
+            options = [
+                dict(zip(children.tolist(), shares.tolist(), strict=True)) if len(children) > 1 else {LEAF: 1.0}
+                for children, shares in zip(*(np.split(side, offered.offsets[1:-1]) for side in pairs), strict=True)
+            ]
+        for row, start in enumerate(range(0, first.size, first.shape[1])):
+            own = options[start : start + first.shape[1]]
+            yield Placement(region.outside(parents[row]).tolist(), chances[row].tolist(), own, evidence[row])
 
     def save(self, folder: Path) -> None:
         (folder / "placer.json").write_text(json.dumps([self.comparisons, self.candidates]), encoding="utf-8")

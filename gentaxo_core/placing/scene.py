@@ -89,9 +89,11 @@ class Compared:
 
 
 class Scene:
-    def __init__(self, hierarchy: Hierarchy, known: Descriptions, anchors: Floats, comparisons: Sequence[str]) -> None:
+    def __init__(
+        self, hierarchy: Hierarchy, known: Descriptions, anchors: Floats, comparisons: Sequence[str], geometry: Geometry
+    ) -> None:
         self.hierarchy, self.comparisons, self._anchors = hierarchy, list(comparisons), anchors
-        self._geometry = Geometry(hierarchy, known["text"])
+        self._geometry = geometry
         self.known = known = self._shaped(known)
         fields = {name: known[name] for name in {PAIRS[comparison][1] for comparison in comparisons}}
         self._columns = {name: f.T.tocsr() if sparse.issparse(f) else f.T for name, f in fields.items()}
@@ -133,7 +135,7 @@ class Scene:
             chunk = self._shaped(queries.take(rows))
             likeness = memory[: cells * len(chunk)].reshape(-1, len(chunk), len(self.hierarchy))
             matches = torch.from_numpy(chunk["text"]) @ torch.from_numpy(self._anchors).T
-            matches[:, self.absent] = -torch.inf
+            matches[:, torch.from_numpy(self.absent)] = -torch.inf
             likeness[0] = (matches.log_softmax(1).clamp(min=FLOOR) - FLOOR).div(-FLOOR).numpy()
             for table, name in zip(likeness[1:], self.comparisons, strict=True):
                 ours, theirs = chunk[PAIRS[name][0]], self._columns[PAIRS[name][1]]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from gentaxo_core.placing.descriptions import Descriptions
 from gentaxo_core.placing.network import RankingNetwork
 from gentaxo_core.placing.placer import Placer, shortlist
 from gentaxo_core.placing.rankers import Ranking, rank_by_taxoexpan, retrieve
+from gentaxo_core.placing.regions import Region, regions
 from gentaxo_core.placing.scene import Compared, Scene, anchors_of, useful_comparisons
 from gentaxo_core.progress import progress
 from gentaxo_core.ragged import Flags, Floats, Ints
@@ -40,8 +41,10 @@ def train_placer(
         progress(list(zip(folds, taxoexpans, strict=True)), "Holding concepts out")
     ):
         anchors, is_first = anchors_of(fold.reduced, known, [taxoexpan]), number == 0
-        scene = Scene(fold.reduced, known, anchors, comparisons)
-        for compared, truths in _rehearse(scene, fold, settings.examples, 0 if is_first else UNDEFINED_SHARE, random):
+        queries, positions = _queries(known, fold, settings.examples, 0 if is_first else UNDEFINED_SHARE, random)
+        for scene, compared, truths in _rehearse(
+            regions(fold.reduced, known, anchors, comparisons, queries["text"]), queries, positions
+        ):
             if is_first:
                 ranking = rank_by_taxoexpan(scene, compared, settings.candidates)
                 alone.add(ranking.scores, _are_parents(ranking.parents, truths))
@@ -50,7 +53,8 @@ def train_placer(
                 labels = _are_parents(candidates, truths)
                 kept = labels.any(1) | is_first
                 lists[is_first].append((features[kept].astype(np.float16), links[kept], labels[kept]))
-                children[is_first].add(*_child_rows(scene, compared, truths))
+                if any(truth.parents for truth in truths):
+                    children[is_first].add(*_child_rows(scene, compared, truths))
 
     scores, labels = alone.table()
     figures = {"taxoexpan_parent_hit1": float(labels[:, 0].mean())}
@@ -70,15 +74,22 @@ def train_placer(
     return Placer(comparisons, settings.candidates, calibration, reranker, child_picker), figures
 
 
-def _rehearse(
-    scene: Scene, fold: Fold, most: int, undefined_share: float, random: np.random.Generator
-) -> Iterator[tuple[Compared, list[Position]]]:
+def _queries(
+    known: Descriptions, fold: Fold, most: int, undefined_share: float, random: np.random.Generator
+) -> tuple[Descriptions, list[Position]]:
     rows = random.permutation(len(fold.held))[:most]
     held, undefined = np.array(fold.held)[rows], np.arange(len(rows)) >= (1 - undefined_share) * len(rows)
-    queries = scene.known.take(held[~undefined]) + scene.known.take(held[undefined]).without_definitions()
-    truths = (fold.positions[row] for row in rows)
-    for compared in scene.compare(queries):
-        yield compared, [next(truths) for _ in range(len(compared.queries))]
+    queries = known.take(held[~undefined]) + known.take(held[undefined]).without_definitions()
+    return queries, [fold.positions[row] for row in rows]
+
+
+def _rehearse(
+    parts: Iterable[Region], queries: Descriptions, positions: list[Position]
+) -> Iterator[tuple[Scene, Compared, list[Position]]]:
+    for region in parts:
+        truths = (region.inside(positions[row]) for row in region.rows)
+        for compared in region.scene.compare(queries.take(region.rows)):
+            yield region.scene, compared, [next(truths) for _ in range(len(compared.queries))]
 
 
 def _are_parents(candidates: Ints, truths: list[Position]) -> Flags:

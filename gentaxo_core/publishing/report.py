@@ -2,27 +2,24 @@
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Mapping, Sequence
-from pathlib import Path
+import gzip
+from base64 import b64encode
+from importlib.resources import files
+from string import Template
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
-
-from gentaxo_core.publishing.proposals import Proposal
-
-MOST_SHOWN = 2000
+from gentaxo_core.publishing.review import Review
 
 
-def write_report(path: Path, proposals: Sequence[Proposal], summary: Mapping[str, str], notes: Sequence[str]) -> None:
-    environment = Environment(
-        loader=PackageLoader(__package__, "."), autoescape=True, undefined=StrictUndefined, trim_blocks=True
+def render_report(review: Review, reviewing: bool = False) -> str:
+    """The data is packed, so that the page is small enough to mail and no name is ever read as markup."""
+
+    def part(name: str) -> str:
+        return files(__package__).joinpath("page", name).read_text(encoding="utf-8")
+
+    scripts = ["data.js", "plots.js", "detail.js", "list.js", *(["verdicts.js"] if reviewing else [])]
+    return Template(part("page.html")).substitute(
+        style=part("page.css"),
+        data=b64encode(gzip.compress(review.model_dump_json().encode(), 6, mtime=0)).decode(),
+        script="\n".join(map(part, scripts)),
+        connect="'self'" if reviewing else "'none'",
     )
-    page = environment.get_template("report.html").render(
-        proposals=proposals[:MOST_SHOWN],
-        total=len(proposals),
-        origins=Counter(proposal.finding.candidate.origin for proposal in proposals),
-        expected=sum(proposal.finding.confidence for proposal in proposals),
-        summary=summary,
-        notes=notes,
-    )
-    path.write_text(page, encoding="utf-8")

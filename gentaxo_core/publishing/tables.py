@@ -18,10 +18,14 @@ def write_proposals(
     folder: Path, proposals: Sequence[Proposal], runners_up: Sequence[Proposal], final_ids: Mapping[str, str]
 ) -> None:
     """`final_ids` are the proposals' ids in the completed taxonomy."""
-    rows = ([proposal.id, *_cells(proposal), final_ids[proposal.id]] for proposal in proposals)
-    write_table(folder / "proposals.tsv", ["id", *COLUMNS, "completed_id"], rows)
-    rows = ([*_cells(proposal), proposal.finding.reason] for proposal in runners_up)
-    write_table(folder / "runners-up.tsv", [*COLUMNS, "reason"], rows)
+    rows = ([proposal.id, *_cells(proposal), final_ids[proposal.id], _relevance(proposal)] for proposal in proposals)
+    write_table(folder / "proposals.tsv", ["id", *COLUMNS, "completed_id", "relevance"], rows)
+    rows = ([*_cells(proposal), proposal.finding.reason, _relevance(proposal)] for proposal in runners_up)
+    write_table(folder / "runners-up.tsv", [*COLUMNS, "reason", "relevance"], rows)
+
+
+def _relevance(proposal: Proposal) -> str:
+    return "" if proposal.finding.relevance is None else f"{proposal.finding.relevance:.4f}"
 
 
 def _cells(proposal: Proposal) -> list[str]:

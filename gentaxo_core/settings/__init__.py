@@ -8,7 +8,7 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, Literal
 
-from pydantic import NonNegativeInt, ValidationError
+from pydantic import Field, NonNegativeInt, ValidationError
 from pydantic_core import ErrorDetails
 
 from gentaxo_core.errors import InputError, SettingsError
@@ -31,10 +31,13 @@ from gentaxo_core.settings.models import (
     TaxoExpanSettings,
     VectorSettings,
 )
+from gentaxo_core.settings.operations import FocusSettings, InputSettings, ScheduleSettings, WorkerSettings
+from gentaxo_core.settings.relevance import RelevanceSettings
 from gentaxo_core.settings.section import Section
 from gentaxo_core.settings.taxonomy import TaxonomySettings
 
 UNLIMITED = 10**9
+PATHS = ("home", "storage", "inputs.taxonomy", "inputs.corpus", "inputs.concepts", "focus.examples")
 PRESETS: dict[str, dict[str, Any]] = {
     "default": {},
     "paper": {
@@ -62,7 +65,8 @@ PRESETS: dict[str, dict[str, Any]] = {
             "learning_rate": 0.001,
         },
         "placer": {"method": "taxoexpan"},
-        "candidates": {"tau": 0.8},
+        "candidates": {"tau": 0.8, "max_analogies": 0},
+        "relevance": {"enabled": False, "method": "hicfl"},
         "naming": {"pooled": False},
     },
 }
@@ -75,6 +79,17 @@ class Settings(Section):
     """Seeds every random choice."""
     device: Literal["auto", "cpu", "cuda"] = "auto"
     """Where models train. `auto` takes CUDA when there is one."""
+    project: str | None = Field(default=None, pattern=r"^\w([\w .-]{0,78}\w)?$")
+    """The name that verdicts are kept under. By default, that of an earlier run on much the same taxonomy."""
+    home: str | None = None
+    """The folder for this machine's state, unless GENTAXO_HOME is set."""
+    storage: str | None = None
+    """A folder or an S3 URL that a team shares, for verdicts, runs and results. By default, the home."""
+    register_models: bool = True
+    """Put each refresh's models into MLflow's registry."""
+    inputs: InputSettings = InputSettings()
+    focus: FocusSettings = FocusSettings()
+    schedule: ScheduleSettings = ScheduleSettings()
     taxonomy: TaxonomySettings = TaxonomySettings()
     corpus: CorpusSettings = CorpusSettings()
     sentences: SentenceSettings = SentenceSettings()
@@ -88,9 +103,11 @@ class Settings(Section):
     taxoexpan: TaxoExpanSettings = TaxoExpanSettings()
     placer: PlacerSettings = PlacerSettings()
     candidates: CandidateSettings = CandidateSettings()
+    relevance: RelevanceSettings = RelevanceSettings()
     naming: NamingSettings = NamingSettings()
     loop: LoopSettings = LoopSettings()
     backtest: BacktestSettings = BacktestSettings()
+    workers: WorkerSettings = WorkerSettings()
 
 
 def flatten(values: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
@@ -104,7 +121,7 @@ def flatten(values: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
 def load_settings(config: str | Path | None = None, overrides: Mapping[str, Any] | None = None) -> Settings:
     """`overrides` has dotted keys, such as "loop.max_iter". They win over the file, which wins over the preset."""
     from_file, overrides = flatten(_read_toml(Path(config))) if config else {}, flatten(overrides or {})
-    chosen = from_file | overrides
+    chosen = _anchored(from_file, Path(config or ".").parent) | _anchored(overrides, Path())
     nested: dict[str, Any] = {}
     for key, value in (flatten(PRESETS.get(str(chosen.get("preset")), {})) | chosen).items():
         *sections, field = key.split(".")
@@ -123,6 +140,18 @@ def load_settings(config: str | Path | None = None, overrides: Mapping[str, Any]
         if config and key not in overrides:
             raise InputError(config, _explain(key, fault), f"setting {key}") from None
         raise SettingsError(f"setting {key}: {_explain(key, fault)}") from None
+
+
+def _anchored(values: dict[str, Any], folder: Path) -> dict[str, Any]:
+    """With absolute paths, so that they mean the same to a worker that starts elsewhere."""
+
+    def absolute(value: Any) -> Any:
+        if isinstance(value, list):
+            return list(map(absolute, value))
+        is_path = isinstance(value, Path) or (isinstance(value, str) and value and "://" not in value)
+        return str(folder.absolute() / Path(value).expanduser()) if is_path else value
+
+    return {key: absolute(value) if key in PATHS else value for key, value in values.items()}
 
 
 def _read_toml(path: Path) -> dict[str, Any]:

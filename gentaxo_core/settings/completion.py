@@ -26,6 +26,8 @@ class PhraseSettings(Section):
     """The longest candidate phrase."""
     min_documents: PositiveInt = 2
     """A candidate phrase occurs in at least this many documents."""
+    max_phrases: PositiveInt = 1_000_000
+    """The most candidate phrases. Those in the most documents are kept."""
 
 
 class PlacerSettings(Section):
@@ -41,7 +43,7 @@ class PlacerSettings(Section):
 
 class CandidateSettings(Section):
     generation: bool = True
-    """Generate names for enumerated positions."""
+    """Generate names, for enumerated positions and by analogy."""
     extraction: bool = True
     """Extract phrases, and place every name. Without it, a generated name stays where it was generated."""
     beam: PositiveInt = 4
@@ -50,6 +52,8 @@ class CandidateSettings(Section):
     """Keep a generated name only where the position's validity is at least this: the paper's τ."""
     max_generated: NonNegativeInt = 10000
     """The most generated names that an iteration places."""
+    max_analogies: NonNegativeInt = 10000
+    """The most names that continue a pattern among the existing names. They count as generated."""
     max_extracted: NonNegativeInt = 30000
     """The most corpus phrases that are placed."""
 

@@ -8,12 +8,13 @@ from typing import Any
 
 from gentaxo_core.settings import Settings
 
-GENTAXO_ALONE = {"candidates.generation": True, "candidates.extraction": False}
+PUBLISHED = {"candidates.max_analogies": 0, "relevance.enabled": False}
+GENTAXO_ALONE = {"candidates.generation": True, "candidates.extraction": False} | PUBLISHED
 METHODS: dict[str, dict[str, Any]] = {
-    "TaxoExpan alone": {"placer.method": "taxoexpan", "candidates.generation": False},
+    "TaxoExpan alone": {"placer.method": "taxoexpan", "candidates.generation": False} | PUBLISHED,
     "GenTaxo alone": GENTAXO_ALONE,
-    "GenTaxo++": {"placer.method": "taxoexpan", "candidates.generation": True},
-    "GenTaxo++ with the reranker": {"placer.method": "reranker", "candidates.generation": True},
+    "GenTaxo++": {"placer.method": "taxoexpan", "candidates.generation": True} | PUBLISHED,
+    "GenTaxo++ with our additions": {"placer.method": "reranker", "candidates.generation": True},
 }
 FACTORS: dict[str, dict[str, list[Any]]] = {
     "sentences": {

@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 from itertools import compress
 from typing import TYPE_CHECKING
 
@@ -16,15 +15,15 @@ from pydantic import TypeAdapter
 from gentaxo_core.completion.conventions import Conventions
 from gentaxo_core.completion.lexicon import Lexicon
 from gentaxo_core.completion.outlook import Outlook
-from gentaxo_core.completion.records import Assessment, Candidate, State
+from gentaxo_core.completion.records import Candidate, State
 from gentaxo_core.completion.survey import Survey
 from gentaxo_core.hierarchy import Hierarchy
 from gentaxo_core.names import variant_key
-from gentaxo_core.settings.completion import CandidateSettings, LoopSettings
+from gentaxo_core.settings.completion import CandidateSettings
 from tasks.stage import Workspace, stage
 from tasks.stages.mining import PHRASES, read_parquet
 from tasks.stages.placing import Placing, load_descriptions
-from tasks.stages.reading import CorpusText, load_given, load_hierarchy, load_taxonomy
+from tasks.stages.reading import CorpusText, load_given, load_hierarchy, load_taxonomy, save_given
 from tasks.stages.training import HeldOut
 from warehouse.mentions import find_verbatim
 from warehouse.store import Outcome, Result
@@ -34,24 +33,44 @@ if TYPE_CHECKING:
     from gentaxo_core.placing.descriptions import Descriptions
 
 STATE, OUTLOOK = TypeAdapter(State), TypeAdapter(Outlook)
+ANALOGIES = "analogies.json"
 
 
 @dataclass(frozen=True)
 class Generating:
     generator: Result | None
+    analogies: Result | None
     settings: CandidateSettings
     device: str
 
     def candidates(
-        self, hierarchy: Hierarchy, known: Descriptions, lexicon: Lexicon, parents: Iterable[int]
+        self, hierarchy: Hierarchy, known: Descriptions, lexicon: Lexicon, parents: Sequence[int]
     ) -> list[Candidate]:
+        """Names for the positions under those concepts, and names that are modelled on theirs."""
+        from gentaxo_core.completion.analogies import find_analogies
         from gentaxo_core.completion.candidates import generate_candidates
         from gentaxo_core.models.generator import Generator
+        from gentaxo_core.scorer import Scorer
 
         if not self.generator:
             return []
         generator, conventions = Generator.load(self.generator.folder, self.device), Conventions(hierarchy.member_names)
-        return generate_candidates(generator, hierarchy, known, parents, lexicon, conventions, self.settings)
+        found = generate_candidates(generator, hierarchy, known, parents, lexicon, conventions, self.settings)
+        if not self.analogies or ANALOGIES not in self.analogies.sizes:
+            return found
+        scorer, models = Scorer.load(self.analogies.folder / ANALOGIES), {hierarchy.names[node] for node in parents}
+        analogies = find_analogies(scorer, hierarchy, lexicon, self.settings.max_analogies)
+        return [candidate for candidate in analogies if candidate.analogy and candidate.analogy.model in models] + found
+
+
+@stage(version=1, shown=(ANALOGIES,))
+def learn_analogies(work: Workspace, held_out: HeldOut) -> Outcome:
+    from gentaxo_core.completion.analogies import train_analogies
+
+    scorer, recall = train_analogies(held_out.folds[1:], held_out.seed)
+    if scorer:
+        scorer.save(work.folder / ANALOGIES)
+    return Outcome(figures={"validation_recall": recall})
 
 
 @stage(version=1)
@@ -64,7 +83,7 @@ def rank_phrases(work: Workspace, held_out: HeldOut, phrases: Result, rehearsal:
     return Outcome()
 
 
-@stage(version=2)
+@stage(version=4)
 def survey_names(
     work: Workspace, placing: Placing, generating: Generating, ranked: Result | None, vectors: Result, rehearsal: bool
 ) -> Outcome:
@@ -84,7 +103,7 @@ def survey_names(
     return Outcome(figures={"extracted": len(extracted), "generated": len(generated)})
 
 
-@stage(version=2, shown=("judge-*.json",))
+@stage(version=3, shown=("judge-*.json",))
 def rehearse(work: Workspace, placing: Placing, survey: Result, placed: bool) -> Outcome:
     """Learn which of a rehearsal's candidates are concepts."""
     from gentaxo_core.completion.judge import Judge
@@ -119,51 +138,11 @@ def estimate_missing(
 
 
 @stage(version=1)
-def iteration(
-    work: Workspace,
-    placing: Placing,
-    generating: Generating,
-    ranked: Result | None,
-    survey: Result,
-    rehearsed: Result,
-    estimated: Result,
-    given: Result | None,
-    previous: Result | None,
-    settings: LoopSettings,
-) -> Outcome:
-    from gentaxo_core.completion import loop
-    from gentaxo_core.completion.judge import Judge
-
-    start, judge = load_hierarchy(placing.held_out.taxonomy), Judge.load(rehearsed.folder)
-    lexicon = load_lexicon(placing.held_out, start)
-    assessor = placing.assessor(work.store, previous or survey)
-    assessor = replace(assessor, phrases=load_phrases(ranked), places=generating.settings.extraction)
-    outlook = OUTLOOK.validate_json((estimated.folder / "outlook.json").read_bytes())
-    surveyed = Survey([], [], []) if previous else Survey.load(survey.folder)
-    if previous:
-        state = load_state(previous)
-    else:
-        offered = [Candidate(concept.name, "given", concept.definition) for concept in load_given(given)]
-        state = loop.start_state(offered, surveyed.extracted, lexicon, outlook.expected)
-    known = load_descriptions(placing.described)
-    if state.inserted:
-        known += assessor.describe([finding.candidate.concept() for finding in state.inserted])
-
-    def generate(hierarchy: Hierarchy, parents: Iterable[int]) -> list[Candidate]:
-        return generating.candidates(hierarchy, known, lexicon, parents) if previous else surveyed.generated
-
-    def assess(hierarchy: Hierarchy, candidates: Sequence[Candidate]) -> list[Assessment]:
-        return surveyed.assess(candidates, partial(assessor.assess, hierarchy, known))
-
-    steps = loop.Steps(generate, assess, lambda assessments: judge(assessments, outlook))
-    state = loop.iterate(start, lexicon, state, steps, settings)
-    (work.folder / "state.json").write_bytes(STATE.dump_json(state))
-    assessor.describer.vectors.save(work.folder)
-    added = [finding for finding in state.inserted if finding.iteration == state.iteration]
-    origins = Counter(finding.candidate.origin for finding in added)
-    figures = {"inserted": len(added), "expected_right": sum(finding.confidence for finding in added)}
-    figures |= {"cut_off": state.cut_off or 0, "expected_missing": state.expected_missing}
-    return Outcome(figures=figures | {f"inserted_{origin}": count for origin, count in origins.items()})
+def waiting_given(work: Workspace, last_iteration: Result, more: Result | None) -> Outcome:
+    """The concepts that an earlier run was given, and some more."""
+    state = load_state(last_iteration)
+    earlier = [f.candidate.concept() for f in (*state.inserted, *state.waiting) if f.candidate.origin == "given"]
+    return save_given([*earlier, *load_given(more)], work.folder)
 
 
 def load_lexicon(held_out: HeldOut, hierarchy: Hierarchy) -> Lexicon:

@@ -61,24 +61,24 @@ class Naming:
         return rank_names(Scorer.load(namer.folder / RANKER), options)
 
 
-@stage(version=2, shown=(RANKER,))
+@stage(version=5, shown=(RANKER,))
 def train_namer(
-    work: Workspace, naming: Naming, rehearsed: Result, rehearsal: Result, ranked: Result | None, survey: Result
+    work: Workspace, naming: Naming, rehearsed: Result, ranked: Result | None, rehearsal: Result, real: Result
 ) -> Outcome:
-    """The ranker learns from the `rehearsal`'s survey and its `ranked` phrases, and will offer the real `survey`."""
+    """The ranker learns from the `rehearsal`'s survey and its `ranked` phrases, and will offer the `real` one."""
     from gentaxo_core.completion.judge import Judge
     from gentaxo_core.naming.ranking import held_names, train_ranker
     from gentaxo_core.naming.stock import Stock
     from gentaxo_core.vectors import Vectors, name_text
 
-    def stock_of(result: Result) -> Stock:
-        assessments = Survey.load(result.folder).assessments
-        vectors = Vectors.load(result.folder)([name_text(a.candidate.concept()) for a in assessments])
+    def stock_of(survey: Result) -> Stock:
+        assessments = Survey.load(survey.folder).assessments
+        vectors = Vectors.load(survey.folder)([name_text(a.candidate.concept()) for a in assessments])
         return Stock.of(assessments, Judge.load(rehearsed.folder).scores(assessments), vectors)
 
     truths = held_names(fold := naming.held_out.folds[0])
     options = naming.options(fold.reduced, list(truths), stock_of(rehearsal), ranked)
     ranker, figures = train_ranker(options, truths.values(), naming.held_out.seed)
     ranker.save(work.folder / RANKER)
-    stock_of(survey).save(work.folder)
+    stock_of(real).save(work.folder)
     return Outcome(figures={f"validation_{name}": value for name, value in figures.items()})

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shutil
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
@@ -9,6 +10,8 @@ from pathlib import Path
 from pydantic import TypeAdapter
 
 from gentaxo_core import formats
+from gentaxo_core.errors import InputError
+from gentaxo_core.files import file_digest
 from gentaxo_core.hierarchy import Hierarchy
 from gentaxo_core.requests import read_concepts
 from gentaxo_core.settings.completion import SentenceSettings
@@ -43,6 +46,19 @@ def read_taxonomy(work: Workspace, file: InputFile, settings: TaxonomySettings) 
     taxonomy = formats.read_taxonomy(file.path, settings)
     notes = [f"{file.path}: {note}" for note in taxonomy.notes]
     return Outcome(figures=save_taxonomy(taxonomy, work.folder), notes=notes)
+
+
+@stage(version=1)
+def keep_file(work: Workspace, file: InputFile) -> Outcome:
+    """A copy, so that a later iteration on any machine writes its additions into the same release."""
+    shutil.copyfile(file.path, copy := work.folder / f"source{''.join(file.path.suffixes[-2:])}")
+    if file_digest(copy) != file.digest:
+        raise InputError(file.path, "the file changed while it was read; run the command again")
+    return Outcome()
+
+
+def kept_file(kept: Result) -> Path:
+    return kept.folder / next(iter(kept.sizes))
 
 
 @stage(version=1)

@@ -15,6 +15,7 @@ from gentaxo_core.folds import Fold, make_folds
 from gentaxo_core.hierarchy import Hierarchy
 from gentaxo_core.models.inputs import Examples, pack, unpack
 from gentaxo_core.models.vocabulary import Vocabulary
+from gentaxo_core.pretrained import revision_of
 from gentaxo_core.ragged import Floats
 from gentaxo_core.settings.models import (
     ContextSettings,
@@ -42,6 +43,8 @@ class HeldOut:
 
     taxonomy: Result
     seed: int
+    folding: int = 2
+    """The version of `make_folds`."""
 
     @property
     def folds(self) -> list[Fold]:
@@ -51,7 +54,7 @@ class HeldOut:
         return self.folds[0].reduced if rehearsal else load_hierarchy(self.taxonomy)
 
 
-@stage(version=1)
+@stage(version=2)
 def encode_concepts(
     work: Workspace, taxonomy: Result, settings: VectorSettings, files: list[str], device: str
 ) -> Outcome:
@@ -61,7 +64,7 @@ def encode_concepts(
     vectors, concepts = Vectors(settings, device), load_hierarchy(taxonomy).concepts
     encoded = vectors([text(concept) for text in (name_text, full_text) for concept in concepts])
     vectors.save(work.folder)
-    return Outcome(figures={"width": encoded.shape[1]})
+    return Outcome(figures={"width": encoded.shape[1]}, revisions=_revisions(settings.model))
 
 
 @stage(version=1)
@@ -142,6 +145,7 @@ def train_gentaxo(
         history = generator.fit(fold.whole.names, table, training, validation, held_out.seed, work.checkpoint)
     generator.save(work.folder)
     outcome = _trained(history)
+    outcome.revisions = _revisions(encoder.bert) if encoder.kind == "bert" else {}
     outcome.figures["validation_name_accuracy"] = generator.accuracy(fold.reduced, table, validation)
     return outcome
 
@@ -180,6 +184,10 @@ def concept_vectors(taxonomy: Result, vectors: Result, with_definitions: bool) -
 
     text = full_text if with_definitions else name_text
     return Vectors.load(vectors.folder)([text(concept) for concept in load_hierarchy(taxonomy).concepts])
+
+
+def _revisions(model: str) -> dict[str, str]:
+    return {model: revision_of(model) or "unknown"}
 
 
 def _trained(history: History, notes: list[str] | None = None) -> Outcome:

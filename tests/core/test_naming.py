@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -66,3 +68,10 @@ def test_a_stored_survey_places_only_what_it_lacks(tmp_path):
     found = Survey.load(tmp_path).assess([new.candidate, known.candidate], lambda c: asked.extend(c) or [new])
     assert asked == [new.candidate] and [a.parents for a in found] == [new.parents, known.parents]
     assert found[1].features.tolist() == [1, 2]
+
+
+def test_the_stock_tells_how_far_the_placer_s_children_agree():
+    inner = replace(placed("oil", 1), position=Position((1,), (4, 5)))
+    stock = Stock.of([inner, placed("lard", 1)], np.zeros(2), np.zeros((2, 3)))
+    agreement = stock.placed_over((5, 6, 7, 8), np.array([0, 1, -1]))
+    assert np.array(agreement).tolist() == [[0.5, 0, 0], [0.25, 0, 0], [1, 0, 0]]

@@ -1,10 +1,14 @@
 import csv
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
+
+from flows.job import Job
+from gentaxo_core.settings import load_settings
 
 
 @pytest.fixture(scope="session")
@@ -40,3 +44,22 @@ def demo(gentaxo, tmp_path_factory):
     done = gentaxo(folder, "demo")
     assert done.returncode == 0, done.stderr
     return folder, done
+
+
+@pytest.fixture
+def job_of(example, quick, demo, tmp_path):
+    """A job on a copy of the demo's home."""
+    shutil.copytree(demo[0] / ".gentaxo/store", tmp_path / "home/store")
+
+    def build(overrides=None, **fields):
+        fields = {"taxonomy": example / "taxonomy.tsv", "corpus": example / "corpus.jsonl"} | fields
+        return Job(**{"home": tmp_path / "home"} | fields, settings=load_settings(None, quick | (overrides or {})))
+
+    return build
+
+
+@pytest.fixture
+def used_folder(demo, tmp_path):
+    """With a copy of the demo's home, whose databases take long to create."""
+    shutil.copytree(demo[0] / ".gentaxo", tmp_path / ".gentaxo")
+    return tmp_path

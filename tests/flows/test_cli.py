@@ -95,4 +95,25 @@ def test_without_dgl_models_train_and_files_convert_and_the_rest_says_what_it_ne
     for command, flag, model in [("name", "--positions", "generator"), ("place", "--concepts", "taxoexpan")]:
         done = gentaxo(folder, command, *inputs, flag, "one.tsv", "--out", "o.tsv", f"--set={model}.epochs=1", env=env)
         assert f"train-{model.replace('generator', 'gentaxo')}: " in done.stderr
-        assert done.returncode == 1 and "Python 3.11" in done.stderr
+        assert done.returncode == 1 and "pip install ./dgl_wheel" in done.stderr
+
+
+def test_relevance_is_learned_from_the_taxonomy_and_the_corpus(gentaxo, demo, inputs, rows):
+    (demo[0] / "asked.csv").write_text("Term\nwalnut oil\nsmoked salmon\n")
+    flags = ["--domain", "Vegetable Oils", "--terms", "asked.csv", "--out", "relevance.tsv"]
+    assert gentaxo(demo[0], "relevance", *inputs, *flags).returncode == 0
+    oil, salmon = (float(row["relevance"]) for row in rows(demo[0] / "relevance.tsv"))
+    assert oil > 2 * salmon
+
+
+def test_sql_reads_the_warehouse_and_changes_nothing(gentaxo, demo):
+    counts = "(FROM mentions SELECT count(DISTINCT document_id) WHERE concept = 'olive oil')"
+    asked = f"SELECT {counts} AS found, (FROM phrases SELECT documents WHERE text = 'olive oil') AS counted"
+    header, (found, counted) = map(str.split, gentaxo(demo[0], "sql", asked).stdout.splitlines())
+    assert header == ["found", "counted"] and found == counted != "0"
+    for statement, said in {
+        "COPY documents TO 'out.csv'": "read-only",
+        "FROM 'gentaxo-demo/proposals.tsv'": "disabled",
+    }.items():
+        done = gentaxo(demo[0], "sql", statement)
+        assert done.returncode == 1 and said in done.stderr

@@ -1,21 +1,20 @@
-import shutil
 import sqlite3
 
 import pytest
 
 from flows import api
-from flows.job import Job
 from flows.pipeline import Pipeline
 from gentaxo_core.errors import GenTaxoError
 from gentaxo_core.formats import read_taxonomy
 from gentaxo_core.hierarchy import Hierarchy, reachable
 from gentaxo_core.names import name_key
-from gentaxo_core.settings import Settings, load_settings
+from gentaxo_core.settings import Settings
 from tasks.direct_runner import DirectRunner
 from tasks.stage import InputFile
 from tasks.stages.reading import read_given
 
 TRAINING = {"pretrain-mct", "train-gentaxo", "train-taxoexpan", "train-placer"}
+JUDGING = {"survey-names", "learn-relevance", "rehearse", "estimate-missing"}
 LOOP = {"iteration", "publish"}
 
 
@@ -31,18 +30,6 @@ def stages_run(job, concepts):
     pipeline = Pipeline(job, runner)
     given = pipeline.run(read_given(file=InputFile.of(concepts)))
     return built, pipeline.publish(pipeline.complete(given))
-
-
-@pytest.fixture
-def job_of(example, quick, demo, tmp_path):
-    """A job on a copy of the demo's home."""
-    shutil.copytree(demo[0] / ".gentaxo/store", tmp_path / "home/store")
-
-    def build(overrides=None, **fields):
-        fields = {"taxonomy": example / "taxonomy.tsv", "corpus": example / "corpus.jsonl"} | fields
-        return Job(**{"home": tmp_path / "home"} | fields, settings=load_settings(None, quick | (overrides or {})))
-
-    return build
 
 
 def runs_in(home):
@@ -63,6 +50,7 @@ def test_the_proposals_are_ranked_new_and_leave_no_given_concept_out(demo, rows,
     oil = next(row for row in proposals if row["name"] == "peanut oil")
     assert oil["parent_names"] == "vegetable oil" and "peanut oil" in oil["evidence"].lower()
     assert "report.html" in demo[1].stdout and "mlflow ui --backend-store-uri" in demo[1].stdout
+    assert "Warning" not in demo[1].stderr and "leaked" not in demo[1].stderr
 
 
 def test_the_completed_taxonomy_is_the_old_one_with_the_proposals(demo, rows, food):
@@ -89,6 +77,10 @@ def test_mlflow_has_a_parent_run_and_a_child_for_each_stage(demo):
     assert parent.data.metrics["proposals"] > 0 and "validation_parent_hit1" in parent.data.metrics
     published = {artifact.path for artifact in client.list_artifacts(parent.info.run_id)}
     assert {"proposals.tsv", "runners-up.tsv", "completed.tsv", "report.html"} <= published
+    assert {entry.dataset.name for entry in parent.inputs.dataset_inputs} >= {"taxonomy.tsv", "corpus.jsonl"}
+    assert parent.info.run_name.startswith("food: refresh") and "proposals" in parent.data.tags["mlflow.note.content"]
+    assert len(client.load_table(parent.info.experiment_id, "proposals.table.json")) == parent.data.metrics["proposals"]
+    assert parent.data.tags["revisions"] and "learn-relevance" in by_name
     generator = by_name["train-gentaxo"].info.run_id
     assert len(client.get_metric_history(generator, "validation_loss")) > 1
     assert "gentaxo.safetensors" in {artifact.path for artifact in client.list_artifacts(generator)}
@@ -103,7 +95,7 @@ def test_a_rerun_from_python_takes_every_task_from_the_cache_and_a_failure_spoil
     assert proposals == (demo[0] / "gentaxo-demo/proposals.tsv").read_bytes()
     with sqlite3.connect(home / "prefect/prefect.db") as database:
         states = dict(database.execute("SELECT state_name, count(*) FROM task_run GROUP BY 1"))
-    assert set(states) == {"Completed", "Cached"} and states["Cached"] == states["Completed"]
+    assert set(states) == {"Completed", "Cached"} and states["Cached"] == states["Completed"] - 2  # Each publishes.
 
     (broken := tmp_path / "broken.xml").write_text("<PubmedArticleSet><PubmedArticle>")
     with pytest.raises(GenTaxoError, match=r"broken\.xml"):
@@ -111,7 +103,7 @@ def test_a_rerun_from_python_takes_every_task_from_the_cache_and_a_failure_spoil
     assert (out / "proposals.tsv").read_bytes() == proposals
     failed = [run.info.run_name for run in runs_in(home)[1] if run.info.status != "FINISHED"]
     assert len(failed) == 2 and "ingest-corpus" in failed
-    assert not stages_run(job_of(home=home), example / "concepts.tsv")[0]
+    assert stages_run(job_of(home=home), example / "concepts.tsv")[0] <= {"publish"}
 
 
 def test_the_same_seed_gives_the_same_proposals_from_an_empty_home(demo, job_of, example, tmp_path):
@@ -125,10 +117,10 @@ def test_the_same_seed_gives_the_same_proposals_from_an_empty_home(demo, job_of,
     ("overrides", "expected"),
     [
         ({"loop.min_confidence": 0.5}, LOOP),
-        ({"generator.epochs": 2}, {"train-gentaxo", "survey-names", "rehearse", "estimate-missing", *LOOP}),
+        ({"generator.epochs": 2}, {"train-gentaxo", *JUDGING, *LOOP}),
         (
             {"taxoexpan.epochs": 2},
-            {"train-taxoexpan", "train-placer", "survey-names", "rehearse", "estimate-missing", *LOOP},
+            {"train-taxoexpan", "train-placer", *JUDGING, *LOOP},
         ),
     ],
 )
@@ -181,3 +173,29 @@ def test_given_concepts_alone_are_placed_with_no_corpus_and_no_generation(job_of
 def test_given_concepts_are_refused_when_nothing_could_place_them(job_of, example):
     with pytest.raises(GenTaxoError, match=r"candidates\.extraction"):
         stages_run(job_of({"candidates.extraction": False}), example / "concepts.tsv")
+
+
+def test_a_domain_or_examples_keep_the_proposals_to_their_part(job_of, example, rows, food, tmp_path):
+    oils = [name for name in food.names if name.endswith(" oil")]
+    (examples := tmp_path / "examples.tsv").write_text("\n".join(["term", *oils]))
+    for focus in ({"focus.domain": "vegetable oil"}, {"focus.examples": examples}):
+        folder = stages_run(job_of(focus), example / "concepts.tsv")[1].folder
+        proposals = rows(folder / "proposals.tsv")
+        assert proposals[0]["name"] == "peanut oil" and {"wok", "poaching"}.isdisjoint(r["name"] for r in proposals)
+        if "focus.domain" in focus:
+            assert all(row["parent_names"].endswith("oil") and row["relevance"] for row in proposals)
+        else:
+            assert min(float(row["relevance"]) for row in proposals) >= Settings().relevance.min_topic
+        assert any(row["reason"].startswith("outside the") for row in rows(folder / "runners-up.tsv"))
+
+
+def test_a_large_taxonomy_is_placed_region_by_region(job_of, monkeypatch, food):
+    from gentaxo_core.placing import regions
+    from gentaxo_core.taxonomy import Concept
+
+    for name, value in {"MOST_IN_ONE_REGION": 50, "CONCEPTS_PER_CENTRE": 20}.items():
+        monkeypatch.setattr(regions, name, value)
+    asked = [Concept(name, name) for name in ("walnut oil", "plum vinegar", "rye bread flour")]
+    placed = api.place(job_of({"placer.rounds": 10}), asked, top=1).to_pylist()
+    assert [row["concept_id"] for row in placed] == [concept.id for concept in asked]
+    assert placed[0]["parent_name"] == "vegetable oil" and all(row["parent_id"] in food.numbers for row in placed)

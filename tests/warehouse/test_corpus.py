@@ -3,7 +3,6 @@ from functools import partial
 import pyarrow.parquet as pq
 import pytest
 
-from gentaxo_core.errors import GenTaxoError
 from gentaxo_core.settings.corpus import CorpusSettings
 from tests.warehouse.corpus_files import article, deletion, ingest_files, json_lines, pubmed_xml, write
 from warehouse.corpus import Corpus
@@ -44,6 +43,4 @@ def test_a_lost_shard_is_rebuilt_by_the_next_run(tmp_path):
         return Corpus.open(store.get("ingest", "key", partial(ingest, sources, CorpusSettings(), store)).folder, store)
 
     open_corpus().shards[0].path.unlink()
-    with pytest.raises(GenTaxoError, match="run the command again"):
-        open_corpus()
     assert open_corpus().shards[0].path.exists()

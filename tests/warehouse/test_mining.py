@@ -1,16 +1,20 @@
 import json
 
-import pyarrow.parquet as pq
+import pyarrow as pa
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from gentaxo_core.errors import SettingsError
+from gentaxo_core.names import fold, written_forms
 from gentaxo_core.settings.completion import PhraseSettings, SentenceSettings
 from gentaxo_core.settings.corpus import CorpusSettings
 from gentaxo_core.taxonomy import Concept
-from warehouse.abbreviations import find_abbreviations
+from warehouse import shards, workers
 from warehouse.corpus import Corpus
 from warehouse.ingest import ingest
-from warehouse.mentions import Matcher, find_passages
+from warehouse.matcher import Matcher
+from warehouse.mentions import count_by_year, find_passages, read_firsts, sample_mentions, store_mentions
 from warehouse.phrases import count_phrases
 from warehouse.sentences import load_pipeline, split_sentences
 from warehouse.sources import find_sources
@@ -28,11 +32,14 @@ HARD = [
 def text_of(tmp_path):
     """Ingest files, each a {id: abstract}."""
 
-    def build(*files):
-        store, paths = Store(tmp_path / "store"), []
+    def build(*files, home="store"):
+        store, paths = Store(tmp_path / home), []
         for documents in files:
             paths.append(tmp_path / f"{len(list(tmp_path.iterdir()))}.jsonl")
-            records = ({"pmid": key, "title": "", "abstract": text} for key, text in documents.items())
+            records = (
+                {"pmid": key, "title": "", "abstract": text, "year": 2000 + int(key) % 2}
+                for key, text in documents.items()
+            )
             paths[-1].write_text("".join(json.dumps(record) + "\n" for record in records))
         sources = find_sources(paths)
         result = store.get("corpus", paths[0].stem, lambda folder: ingest(sources, CorpusSettings(), store, folder))
@@ -48,7 +55,7 @@ def spans(passages):
 def test_sentences_are_those_of_spacy(example):
     texts = HARD + [json.loads(line)["abstract"] for line in (example / "corpus.jsonl").read_text().splitlines()]
     expected = [[sentence.text for sentence in document.sents] for document in load_pipeline(None).pipe(texts)]
-    assert list(split_sentences(texts, SentenceSettings())) == expected
+    assert split_sentences(pa.array(texts), SentenceSettings()).to_pylist() == expected
 
 
 def test_a_named_pipeline_is_used(tmp_path):
@@ -57,7 +64,7 @@ def test_a_named_pipeline_is_used(tmp_path):
     pipeline = spacy.blank("en")
     pipeline.add_pipe("sentencizer", config={"punct_chars": [";"]})
     pipeline.to_disk(tmp_path)
-    assert list(split_sentences(["One. Two; three"], SentenceSettings(pipeline=str(tmp_path)))) == [
+    assert split_sentences(pa.array(["One. Two; three"]), SentenceSettings(pipeline=str(tmp_path))).to_pylist() == [
         ["One. Two;", "three"]
     ]
     with pytest.raises(SettingsError, match="no_such_pipeline"):
@@ -80,10 +87,33 @@ def test_mentions_and_their_offsets(text_of, concept, sentence, found):
     assert spans(find_passages(text_of({"1": sentence}), 5, 0, [concept])) == ([(0, found)] if found else [])
 
 
+def mentions(names, texts):
+    sentences = pa.record_batch(
+        {"line": range(len(texts)), "row": range(len(texts)), "text": pa.array(texts, pa.string())}
+    )
+    found = Matcher([Concept("", name) for name in names]).find(sentences).select(["line", "concept", "start", "end"])
+    return sorted(zip(*found.to_pydict().values(), strict=True))
+
+
 def test_nested_and_repeated_names_all_count_but_none_crosses_sentences():
-    found = Matcher([Concept("", "olive oil"), Concept("", "oil")]).find(["olive oil oil olive", "oil"])
-    mentions = sorted(zip(found["sentence"], found["concept"], found["start"], strict=True))
-    assert mentions == [(0, 0, 0), (0, 1, 6), (0, 1, 10), (1, 1, 0)]
+    found = mentions(["olive oil", "oil"], ["olive oil oil olive", "oil"])
+    assert found == [(0, 0, 0, 9), (0, 1, 6, 9), (0, 1, 10, 13), (1, 1, 0, 3)]
+
+
+@given(
+    st.lists(st.text("aé虎 ,-", min_size=1, max_size=5), max_size=4),
+    st.lists(st.text("aAé虎 ,.", max_size=12), max_size=4),
+)
+def test_the_trie_finds_what_a_plain_search_finds(names, texts):
+    expected = [
+        (line, number, start, start + len(form))
+        for line, text in enumerate(texts)
+        for number, name in enumerate(names)
+        for form in written_forms(name)
+        for start in range(len(text))
+        if f" {fold(text)} ".startswith(f" {form} ", start)
+    ]
+    assert mentions(names, texts) == sorted(expected)
 
 
 def test_the_sample_is_capped_seeded_and_independent_of_shards(text_of):
@@ -104,17 +134,62 @@ def test_phrases_are_counted_with_their_habits(text_of):
     text = text_of(
         {"1": "Rice vinegars (RV) are in the non-stick pan.", "2": "Of the rice vinegar, half is in a non-stick pan."}
     )
-    phrases = {row["text"]: row for row in count_phrases(text, PhraseSettings()).to_pylist()}
+    phrases = {row["text"]: row for row in count_phrases(text, PhraseSettings())[0].to_pylist()}
     assert set(phrases) == {"rice vinegar", "non-stick pan"}
     habits = {name: phrases["rice vinegar"][name] for name in ("documents", "alone", "plural", "abbreviated", "listed")}
     assert habits == {"documents": 2, "alone": 1, "plural": 0.5, "abbreviated": 0.5, "listed": 0.5}
-    assert pq.read_metadata(text.paths[0]).num_rows == 2
 
 
 def test_abbreviations_are_found_with_their_long_forms(text_of):
-    defined = "We measured tumor necrosis factor (TNF) in mice (Table 1) from Oslo (USA)."
-    found = find_abbreviations(text_of({"1": defined, "2": f"Again. {defined}"}))
-    assert found == {("TNF", "tumor necrosis factor"): 2}
+    defined = "We measured the tumor necrosis factor (TNF) in mice (Table 1) from Oslo (USA)."
+    phrases, _ = count_phrases(text_of({"1": defined, "2": f"Again. {defined}"}), PhraseSettings())
+    defined = {row["text"]: (row["short"], row["long"]) for row in phrases.to_pylist() if row["short"] or row["long"]}
+    assert defined == {"TNF": (None, "tumornecrosefactor"), "tumor necrosis factor": ("tnf", None)}
+
+
+def test_spellings_of_a_phrase_count_as_one(text_of):
+    spellings = ["tumour cells", "tumor cell", "tumor-cell", "tumour cell", "tumor cell"]
+    phrases, _ = count_phrases(text_of({str(n): f"Of the {s}." for n, s in enumerate(spellings, 1)}), PhraseSettings())
+    assert [(row["key"], row["documents"]) for row in phrases.to_pylist()] == [("tumorcell", 5)]
+
+
+def test_only_the_commonest_phrases_are_kept(text_of):
+    text = text_of({"1": "Rye, oats and spelt.", "2": "Rye, oats and spelt.", "3": "Rye or oats.", "4": "Rye."})
+    assert count_phrases(text, PhraseSettings(max_phrases=2))[0]["key"].to_pylist() == ["rye", "oat"]
+
+
+def test_an_update_costs_only_its_own_shards_and_equals_a_run_from_nothing(text_of, tmp_path, monkeypatch):
+    monkeypatch.setattr(shards, "SHARD_ROWS", 4)
+    first = {str(n): f"The sea salt (SS) is in the dish {n}. It has no pepper." for n in range(1, 13)}
+    update = {"2": "Of the rock salt.", "7": "It is the rock salt.", "13": "The sea salt is in the rock salt."}
+    concepts = [Concept("", name) for name in ("salt", "sea salt", "pepper")]
+
+    def mined(text):
+        sample = sample_mentions(text, read_firsts(store_mentions(text, concepts)), len(concepts), 3, 0)
+        return sample, count_phrases(text, PhraseSettings())[0], count_by_year(text, concepts)
+
+    def stored():
+        return [len(list((tmp_path / "store" / kind).glob("*/result.json"))) for kind in ("sentences", "mentions")]
+
+    mined(text_of(first))
+    assert stored() == [3, 3]
+    updated = mined(text := text_of(first, update))
+    assert stored() == [4, 4] and updated == mined(text_of(first | update, home="fresh"))
+    assert updated[2][2] == {2000: 5, 2001: 5}
+    store_mentions(text, concepts[:1])
+    assert stored() == [4, 8]
+
+
+def test_processes_and_threads_give_what_one_process_gives(text_of, monkeypatch):
+    files = [{str(10 * file + n): f"The sea salt is in dish {n}." for n in range(1, 9)} for file in range(3)]
+
+    def mined(home):
+        text = text_of(*files, home=home)
+        return find_passages(text, 5, 0, [Concept("", "salt")]), count_phrases(text, PhraseSettings())[0]
+
+    alone = mined("alone")
+    monkeypatch.setattr(workers, "FEWEST_BYTES_SPREAD", 1)
+    assert mined("spread") == alone
 
 
 def test_a_few_names_are_found_just_as_they_are_among_many(text_of):

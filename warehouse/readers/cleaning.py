@@ -25,6 +25,7 @@ _RETRACTED_TITLE = re.compile(r"\A\[?(?:retracted(?: article| chapter)? ?[:\]])|
 _PLACEHOLDERS = frozenset(
     {"", "-", "na", "n/a", "#n/a", "nan", "null", "none", "[no abstract available]", "[no title available]"}
 )
+_PLAIN = bytes(range(32, 127))
 _LONGEST_PLACEHOLDER = max(map(len, _PLACEHOLDERS))
 
 
@@ -52,7 +53,9 @@ def shard_row(record: Record, tally: Tally) -> ShardRow | None:
     if status == "live" and not (title or abstract):
         tally.add("skipped, no title or abstract", record.place)
         return None
-    date, given_id, given_pmid, given_doi = map(_filled, (record.date, record.id, record.pmid, record.doi))
+    date, given_id, given_pmid, given_doi = [
+        t and _filled(t) for t in (record.date, record.id, record.pmid, record.doi)
+    ]
     year = parse_year(date)
     pmid, doi = given_pmid and parse_pmid(given_pmid), given_doi and parse_doi(given_doi)
     for kind, given, parsed in (("year", date, year), ("PMID", given_pmid, pmid), ("DOI", given_doi, doi)):
@@ -96,7 +99,9 @@ def _filled(text: str) -> str:
     """The text with single spaces, or nothing if it only stands for a missing value."""
     if not text:
         return ""
-    if "  " in text or not text.isprintable():  # Most text is clean, and this test is far cheaper than the repair.
+    # Most text is clean, and these tests are far cheaper than the repair.
+    unusual = text.encode().translate(None, _PLAIN) if text.isascii() else not text.isprintable()
+    if unusual or "  " in text:
         text = " ".join(_UNWANTED.sub("", text).split())
     text = text.strip()
     return "" if len(text) <= _LONGEST_PLACEHOLDER and text.lower() in _PLACEHOLDERS else text

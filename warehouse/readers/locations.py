@@ -8,6 +8,7 @@ import os
 import re
 import shutil
 import tempfile
+import time
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -19,6 +20,8 @@ from urllib.parse import unquote
 from gentaxo_core.errors import GenTaxoError, InputError
 
 START_SIZE = 8192
+SETTLED_SECONDS = 3
+"""File times can be this coarse, so a newer file could change again and keep its times."""
 GZIP_MAGIC = b"\x1f\x8b"
 _URL = re.compile(r"[a-z][a-z0-9+]+://", re.IGNORECASE)
 _SECRETS = re.compile(r"(?<=://)[^/@]*@|\?[\w.-]+=.*")
@@ -43,6 +46,21 @@ class Location:
         """The file on this machine that holds it, which is the archive in `zip://a.xml::papers.zip`."""
         outermost = self.address if self.is_local else self.address.rpartition("::")[2].removeprefix("file://")
         return None if _URL.match(outermost) else Path(outermost)
+
+    def stamp(self, least_size: int) -> list[object] | None:
+        """What changes whenever the content does, if the file is that large and has such a thing."""
+        with _reported(self.name):
+            if self.is_local:
+                status = Path(self.address).stat()
+                settled = status.st_size >= least_size and time.time() - status.st_ctime > SETTLED_SECONDS
+                return [status.st_size, status.st_ino, status.st_mtime_ns, status.st_ctime_ns] if settled else None
+            if not self.address.startswith("s3://"):
+                return None
+            import fsspec
+
+            filesystem, path = fsspec.url_to_fs(self.address)
+            about = filesystem.info(path, refresh=True)
+            return [about["size"], about["ETag"]] if about["size"] >= least_size and about.get("ETag") else None
 
     def inspect(self) -> tuple[bytes, str]:
         """Enough of its start to tell the format, and a hash of all its bytes."""
@@ -80,6 +98,11 @@ class Location:
                 filesystem, path = fsspec.url_to_fs(self.address)
                 with filesystem.open(path, "rb") as file:
                     yield file
+
+
+def without_secrets(text: str) -> str:
+    """Without the passwords and tokens of its URLs."""
+    return _SECRETS.sub("", text) if "://" in text else text
 
 
 def expand(pattern: str) -> tuple[str, list[Location]]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 
 from lxml import etree
@@ -11,25 +12,26 @@ from gentaxo_core.formats.streams import open_bytes
 from warehouse.readers.record import MAX_RECORD_SIZE, RECORD_TOO_LARGE, Reading, Record
 
 CHUNK_SIZE = 2**16
+_UNREAD = re.compile(
+    rb"<(MeshHeadingList|AuthorList|History|ChemicalList|ReferenceList|GrantList|KeywordList|MedlineJournalInfo"
+    rb"|DateCompleted|DateRevised|Pagination)(?: [^<>/]*)?>"
+)
+"""Three quarters of a file, and nothing in them is read."""
 
-# One query for each record. The paths are exact, since references and comments have PMIDs and DOIs of their own.
-_ARTICLE = etree.XPath(
-    "MedlineCitation/PMID | MedlineCitation/Article/ArticleTitle | MedlineCitation/Article/VernacularTitle"
-    " | MedlineCitation/Article/Abstract/AbstractText | MedlineCitation/Article/Journal/JournalIssue/PubDate/*[1]"
-    " | MedlineCitation/Article/ArticleDate/Year"
-    " | MedlineCitation/Article/ELocationID[@EIdType='doi'][not(@ValidYN='N')]"
-    " | MedlineCitation/Article/PublicationTypeList/PublicationType[.='Retracted Publication']"
-    " | MedlineCitation/CommentsCorrectionsList/CommentsCorrections[@RefType='RetractionIn' or @RefType='RetractionOf']"
-    " | MedlineCitation/OtherAbstract[not(@Language!='eng')] | PubmedData/ArticleIdList/ArticleId[@IdType='doi']",
-    regexp=False,
+_RECORDS = ("PubmedArticle", "PubmedBookArticle")
+_TITLES = ("ArticleTitle", "VernacularTitle", "BookTitle")
+_READ = (
+    *_TITLES,
+    "PMID",
+    "Abstract",
+    "OtherAbstract",
+    "PubDate",
+    "ArticleDate",
+    "ELocationID",
+    "ArticleId",
+    "PublicationType",
+    "CommentsCorrections",
 )
-_BOOK = etree.XPath(
-    "BookDocument/PMID | BookDocument/ArticleTitle | BookDocument/Book/BookTitle | BookDocument/Abstract/AbstractText"
-    " | BookDocument/Book/PubDate/*[1] | BookDocument/PublicationType[.='Retracted Publication']"
-    " | */ArticleIdList/ArticleId[@IdType='doi']",
-    regexp=False,
-)
-_QUERIES = {"PubmedArticle": _ARTICLE, "PubmedBookArticle": _BOOK}
 _DELETIONS = ("DeleteCitation", "DeleteDocument")
 
 
@@ -45,7 +47,7 @@ def read(reading: Reading) -> Iterator[Record]:
 def _elements(reading: Reading) -> Iterator[etree._Element]:
     # Leave `collect_ids` alone: turning it off makes libxml2 load the DTD.
     parser = etree.XMLPullParser(
-        tag=(*_QUERIES, *_DELETIONS),
+        tag=(*_RECORDS, *_DELETIONS),
         resolve_entities=False,
         load_dtd=False,
         no_network=True,
@@ -76,35 +78,58 @@ def _elements(reading: Reading) -> Iterator[etree._Element]:
 
 
 def _chunks(reading: Reading) -> Iterator[bytes]:
+    is_plain = True  # In a comment or in CDATA, what looks like a tag is none.
     with open_bytes(reading.path) as file:
-        while chunk := file.read(CHUNK_SIZE):
-            yield chunk
+        while chunk := file.read(CHUNK_SIZE) + file.readline(CHUNK_SIZE):
+            is_plain = is_plain and not (b"!" in chunk and (b"<!--" in chunk or b"<![CDATA[" in chunk))
+            yield b"".join(_without_unread(chunk)) if is_plain else chunk
+
+
+def _without_unread(chunk: bytes) -> Iterator[bytes]:
+    """Finding an element's end is far cheaper than parsing it. Its line breaks stay, for the places in messages."""
+    kept = place = 0
+    while opening := _UNREAD.search(chunk, place):
+        start, place = opening.span()
+        # The name's next use must close it. Otherwise it nests, is damaged, or ends in the next chunk.
+        end = chunk.find(name := opening[1], place) - 2
+        if end >= 0 and chunk.startswith(b"</%b>" % name, end):
+            yield chunk[kept:start]
+            kept = place = end + len(name) + 3
+            yield b"\n" * chunk.count(b"\n", start, kept)
+    yield chunk[kept:]
 
 
 def _records(article: etree._Element, place: str) -> Iterator[Record]:
     """The article, and the papers that it retracts if it is a retraction notice."""
     values: dict[str, str] = {}
-    sections = []
     version, retracted = "", False
-    for element in _QUERIES[article.tag](article):
-        tag = element.tag
-        if tag == "AbstractText":
-            sections.append(_text(element))
-        elif tag == "OtherAbstract":
-            values.setdefault(tag, " ".join(map(_text, element.iterchildren("AbstractText"))))
-        elif tag == "CommentsCorrections" and element.get("RefType") == "RetractionOf":
-            yield from (
-                Record(place, pmid=_text(pmid), status="retracted by a notice") for pmid in element.iterchildren("PMID")
-            )
-        elif tag in ("CommentsCorrections", "PublicationType"):
-            retracted = True
-        else:
-            values.setdefault("Year" if tag == "MedlineDate" else tag, _text(element))
-            version = element.get("Version", version)
+    for element in article.iter(*_READ):
+        match tag := element.tag:
+            case "PublicationType":
+                retracted |= element.text == "Retracted Publication"
+            case "ArticleId" | "ELocationID":  # References and comments have DOIs and PMIDs of their own.
+                is_doi = (element.get("IdType") or element.get("EIdType")) == "doi" and element.get("ValidYN") != "N"
+                if is_doi and next(element.iterancestors("Reference"), None) is None:
+                    values.setdefault(tag, _text(element))
+            case "PMID":
+                if element.getparent().tag in ("MedlineCitation", "BookDocument"):
+                    values[tag], version = _text(element), element.get("Version", "")
+            case "PubDate" | "ArticleDate":
+                if len(element) and element[0].tag in ("Year", "MedlineDate"):
+                    values.setdefault("Year", _text(element[0]))
+            case "Abstract" | "OtherAbstract":
+                if element.get("Language", "eng") == "eng":
+                    values.setdefault(tag, " ".join([_text(part) for part in element if part.tag == "AbstractText"]))
+            case "CommentsCorrections":
+                retracted |= element.get("RefType") == "RetractionIn"
+                for pmid in element.iterchildren("PMID") if element.get("RefType") == "RetractionOf" else ():
+                    yield Record(place, pmid=_text(pmid), status="retracted by a notice")
+            case _:
+                values.setdefault(tag, _text(element))
     yield Record(
         place,
-        title=values.get("ArticleTitle") or values.get("VernacularTitle") or values.get("BookTitle", ""),
-        abstract=" ".join(sections) or values.get("OtherAbstract", ""),
+        title=next(filter(None, map(values.get, _TITLES)), ""),
+        abstract=values.get("Abstract") or values.get("OtherAbstract", ""),
         date=values.get("Year", ""),
         pmid=values.get("PMID", ""),
         doi=values.get("ArticleId") or values.get("ELocationID", ""),

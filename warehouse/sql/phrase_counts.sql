@@ -1,7 +1,8 @@
--- A row for each phrase in each shard. The columns from `title` on count the uses of that kind.
-CREATE TABLE phrase_counts (
-    key UBIGINT, shard INTEGER, example BIGINT, documents INTEGER, uses INTEGER,
-    title INTEGER, opens INTEGER, closes INTEGER, alone INTEGER, plural INTEGER, capital INTEGER,
-    abbreviated INTEGER, bracketed INTEGER, after_article INTEGER, after_preposition INTEGER,
-    before_of INTEGER, listed INTEGER
-)
+-- A row for each phrase of a shard. The columns from `title` on count the uses of that kind.
+-- `example` packs a use's line, start and length. The least is one in mid-sentence and lower case, if there is any.
+SELECT key,
+       min(((NOT inside)::BIGINT << 62) + (capital::BIGINT << 61) + (line::BIGINT << 34)
+           + (least(start, 16777215) << 10) + least(length, 1023)) AS example,
+       count(DISTINCT row)::INTEGER AS documents, count(*)::INTEGER AS uses,
+       sum(COLUMNS('^(title|opens|closes|alone|plural|capital|abbreviated|bracketed|after_.*|before_of|listed)$')::TINYINT)::INTEGER
+FROM uses GROUP BY key

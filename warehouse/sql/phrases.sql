@@ -1,12 +1,15 @@
--- Phrases that are frequent enough and are sometimes bounded on each side, with one real spelling of each.
+-- The frequent phrases that are sometimes bounded on each side, with one real spelling and the shares of their uses.
 WITH totals AS (
-    SELECT key, min({'kind': example >> 61, 'shard': shard, 'place': example}) AS sample,
-           sum(documents)::FLOAT AS documents, (sum(uses) / sum(documents))::FLOAT AS repeats,
-           (sum(COLUMNS(* EXCLUDE (key, shard, example, documents, uses))) / sum(uses))::FLOAT
-    FROM phrase_counts GROUP BY key
-    HAVING sum(documents) >= $min_documents AND sum(opens) > 0 AND sum(closes) > 0
+    SELECT key, min(((example >> 61)::HUGEINT << 96) + (shard::HUGEINT << 64) + example) AS sample,
+           sum(sign * documents)::FLOAT AS documents, (sum(sign * uses) / sum(sign * documents))::FLOAT AS repeats,
+           (sum(sign * COLUMNS(* EXCLUDE (file, shard, sign, key, example, documents, uses))) / sum(sign * uses))::FLOAT
+    FROM stored_counts SEMI JOIN frequent USING (key) JOIN parts USING (file)
+    GROUP BY key HAVING sum(sign * opens) > 0 AND sum(sign * closes) > 0
+), placed AS (
+    SELECT * EXCLUDE (key, sample), ((sample >> 64) & 4294967295)::INTEGER AS file, ((sample >> 34) & 134217727)::INTEGER AS line,
+           ((sample >> 10) & 16777215)::INTEGER AS start, (sample & 1023)::INTEGER AS length
+    FROM totals
 )
-SELECT sentences.text[((sample.place >> 10) & 16777215) + 1 : ((sample.place >> 10) & 16777215) + (sample.place & 1023)] AS text,
-       totals.* EXCLUDE (key, sample)
-FROM totals JOIN sentences ON sentences.shard = sample.shard AND sentences.line = (sample.place >> 34) & 134217727
-ORDER BY key
+SELECT substring(stored.text, start + 1, length) AS text, placed.* EXCLUDE (file, line, start, length)
+FROM placed JOIN stored_sentences AS stored USING (file, line)
+ORDER BY documents DESC, 1

@@ -34,6 +34,8 @@ _OTHER_OWL_SYNTAX = re.compile(r"^(?:Prefix|Ontology)(?:\(|: )", re.MULTILINE)
 
 
 class RdfFile(Document):
+    holds_synonyms = True
+
     def __init__(self, path: Path, settings: TaxonomySettings) -> None:
         super().__init__(path, settings)
         assembly, head = Assembly(path), head_of(path, self.options)

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
+from gentaxo_core.files import digest
 from gentaxo_core.formats.changes import new_edges
 from gentaxo_core.formats.rdf.graph import Graph, Statement, Text
-from gentaxo_core.formats.rdf.vocabulary import LITERAL_FORM, SKOS, SKOS_XL, TYPE, Profile
+from gentaxo_core.formats.rdf.vocabulary import DC_TERMS, LITERAL_FORM, SKOS, SKOS_XL, TYPE, Profile
 from gentaxo_core.taxonomy import Changes, Concept
 
 _IN_SCHEME, _TOP_OF, _HAS_TOP = SKOS + "inScheme", SKOS + "topConceptOf", SKOS + "hasTopConcept"
@@ -42,23 +43,29 @@ class Manner:
     def statements(self, changes: Changes) -> list[Statement]:
         """Grouped by subject."""
         found = [statement for concept in changes.additions for statement in self._describe(concept)]
+        for key, text in changes.synonyms:
+            found += self._state(key, self._synonyms, text, f"{key}_label_{digest(text)[:8]}")
+        found += [Statement(key, DC_TERMS + "source", Text(s)) for key, cited in changes.sources.items() for s in cited]
         found += [s for s in edge_statements(new_edges(changes), self._profile) if s.predicate in self._directions]
         order = {subject: rank for rank, subject in enumerate(dict.fromkeys(s.subject for s in found))}
         return sorted(found, key=lambda statement: order[statement.subject])
+
+    def _state(self, subject: str, predicates: list[str], value: str, label: str) -> Iterator[Statement]:
+        """`label` is the node that SKOS-XL needs."""
+        for predicate in predicates:
+            if predicate.startswith(SKOS_XL):
+                yield Statement(subject, predicate, label)
+                yield Statement(label, TYPE, SKOS_XL + "Label")
+                yield Statement(label, LITERAL_FORM, Text(value, self._language))
+            else:
+                yield Statement(subject, predicate, Text(value, self._language))
 
     def _describe(self, concept: Concept) -> Iterator[Statement]:
         yield Statement(concept.id, TYPE, self._type)
         texts = [(self._names, concept.name), *((self._synonyms, synonym) for synonym in concept.synonyms)]
         texts += [(self._definitions, concept.definition)] if concept.definition else []
         for number, (predicates, value) in enumerate(texts, 1):
-            for predicate in predicates:
-                if predicate.startswith(SKOS_XL):
-                    label = f"{concept.id}_label_{number}"
-                    yield Statement(concept.id, predicate, label)
-                    yield Statement(label, TYPE, SKOS_XL + "Label")
-                    yield Statement(label, LITERAL_FORM, Text(value, self._language))
-                else:
-                    yield Statement(concept.id, predicate, Text(value, self._language))
+            yield from self._state(concept.id, predicates, value, f"{concept.id}_label_{number}")
         only_scheme = self._all_schemes if len(self._all_schemes) == 1 else []
         schemes = self._schemes.get(concept.parents[0], only_scheme) if concept.parents else only_scheme
         self._schemes[concept.id] = schemes

@@ -12,7 +12,6 @@ from gentaxo_core.formats.rdf.vocabulary import LOCAL_BASE
 
 Token = re.Match[str]
 
-# Groups are atomic, not possessive, since Python before 3.11.5 gets a possessive group wrong.
 _TOKEN = re.compile(
     r"""\s*+(?:(?P<comment>\#[^\r\n]*+)|(?P<text>
         \"\"\"(?>(?:[^"\\]|\\.|"(?!""))*)\"\"\" | '''(?>(?:[^'\\]|\\.|'(?!''))*)'''

@@ -1,10 +1,11 @@
 import numpy as np
 import pytest
 
-from gentaxo_core.completion.candidates import is_well_formed, pool
+from gentaxo_core.completion.candidates import pool
 from gentaxo_core.completion.positions import enumerate_positions
 from gentaxo_core.completion.records import Candidate, Generation
 from gentaxo_core.hierarchy import Position
+from gentaxo_core.names import is_well_formed
 
 
 def test_positions_are_a_leaf_and_groups_by_word_and_by_vector(hierarchy_of):

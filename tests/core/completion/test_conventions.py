@@ -23,3 +23,8 @@ def test_a_phrase_takes_the_habits_of_headings(phrase, in_plural, name):
 def test_lower_case_and_sentence_case_taxonomies_stay_so():
     assert Conventions(["olive oil", "bread"]).cased("Rice Vinegar") == "rice vinegar"
     assert Conventions(["Olive oil", "Sourdough bread"]).cased("rice vinegar") == "Rice vinegar"
+
+
+def test_a_word_that_opens_names_in_lower_case_stays_so():
+    conventions = Conventions([*HEADINGS, "beta-Lactams", "beta-Endorphin", "pol Gene Products"])
+    assert [conventions.cased(name) for name in ("Beta-Arrestin 1", "genes, Pol")] == ["beta-Arrestin 1", "Genes, pol"]

@@ -1,10 +1,9 @@
-from collections import Counter
-
 import pyarrow as pa
 import pytest
 
 from gentaxo_core.completion.extraction import Phrases
 from gentaxo_core.completion.lexicon import Lexicon
+from gentaxo_core.names import variant_key
 from gentaxo_core.publishing.synonyms import restatements
 
 NAMES = ["Nursing Homes", "Tumor Necrosis Factor", "Pneumonia, Viral", "Sulfasalazine", "Abscess"]
@@ -14,7 +13,7 @@ RESTATING = {
     "sulphasalazine": "spelling",
     "abscesses": "number",
 }
-NEW = ["home nursing", "tumour marker", "tumor marker", "heart rate variability", "HRV"]
+NEW = ["tumor marker", "heart rate variability", "HRV", "home nursing"]
 
 
 @pytest.fixture
@@ -25,22 +24,20 @@ def mesh(hierarchy_of):
 @pytest.fixture
 def phrases():
     texts = [*RESTATING, *NEW]
-    ones = [1.0] * len(texts)
-    counted = {
-        "text": texts,
-        "documents": [2.0] * len(texts),
-        "repeats": ones,
-        "plural": [0.0] * len(texts),
-    }
-    defined = Counter([("TNF", "tumor necrosis factor"), ("HRV", "heart rate variability")])
-    return Phrases.folded(pa.table(counted), defined)
+    short = {"tumor necrosis factor": "TNF", "heart rate variability": "HRV"}
+    long = {abbreviation: text for text, abbreviation in short.items()}
+    columns = {"key": list(map(variant_key, texts)), "text": texts}
+    for name, forms in {"long": long, "short": short}.items():
+        columns[name] = [variant_key(forms[text]) if text in forms else None for text in texts]
+    numbers = {"documents": 2.0, "repeats": 1.0, "plural": 0.0}
+    return Phrases(pa.table(columns | {name: [value] * len(texts) for name, value in numbers.items()}))
 
 
 def test_what_restates_a_concept_is_a_synonym_with_its_kind(mesh, phrases):
     assert {found.text: found.kind for found in restatements(mesh, phrases.table)} == RESTATING
 
 
-def test_candidates_are_the_other_phrases_with_spellings_and_abbreviations_folded(mesh, phrases):
+def test_candidates_are_the_other_phrases_and_leave_an_abbreviation_to_its_long_form(mesh, phrases):
     ranked = Phrases(phrases.table.append_column("likeness", phrases.table["documents"]))
     names = [candidate.name for candidate in ranked.candidates(mesh, Lexicon(mesh), 10)]
     assert names == ["Tumor Marker", "Heart Rate Variability", "Home Nursing"]

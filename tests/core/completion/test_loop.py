@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from gentaxo_core.completion.lexicon import Lexicon
-from gentaxo_core.completion.loop import Steps, best_cut_off, iterate, start_state
-from gentaxo_core.completion.records import Assessment, Candidate
+from gentaxo_core.completion.loop import Steps, best_cut_off, iterate, offer
+from gentaxo_core.completion.records import Assessment, Candidate, State
 from gentaxo_core.hierarchy import Position
 from gentaxo_core.settings.completion import LoopSettings
 
@@ -25,7 +25,7 @@ def run(start, given, generate=lambda *_: [], retired=(), assess=assess, **setti
     steps = Steps(
         generate, assess, lambda found: np.array([1 if a.candidate.origin == "given" else 0.5 for a in found])
     )
-    states = [start_state([Candidate(name, "given") for name in given], [], lexicon, 0)]
+    states = [offer(State(0, []), [Candidate(name, "given") for name in given], lexicon)]
     for _ in range(settings.max_iter):
         states.append(iterate(start, lexicon, states[-1], steps, settings))
     return states[1:]

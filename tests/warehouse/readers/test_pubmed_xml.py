@@ -58,3 +58,25 @@ def test_no_dtd_is_loaded_and_no_entity_is_expanded(tmp_path):
 def test_refusals_name_the_cause(tmp_path, content, message):
     with pytest.raises(InputError, match=message):
         texts(write(tmp_path / "a.xml", content))
+
+
+@pytest.mark.parametrize(
+    "unread",
+    [
+        "<ReferenceList>\n<ReferenceList>\n</ReferenceList>\n</ReferenceList>",
+        "<History>\n<!-- </History> -->\n\n</History>",
+        '<AuthorList CompleteYN="Y"/>\n\n<AuthorList>\n</AuthorList>',
+        f"<History>\n\n{'<Year/>' * 30_000}\n</History>",
+    ],
+    ids=["nested", "comment", "empty", "longer than a chunk"],
+)
+def test_skipping_what_is_not_read_loses_no_record_and_no_line(tmp_path, unread):
+    content = pubmed_xml(
+        article(1, data=unread), article(2, "<![CDATA[<History>x</History>]]>" * ("!" in unread) + "B")
+    )
+    assert [title for title, _, _ in texts(write(tmp_path / "a.xml", content))] == [
+        "A title.",
+        "<History>x</History>B" if "!" in unread else "B",
+    ]
+    with pytest.raises(InputError, match="line 7: cut short"):
+        texts(write(tmp_path / "b.xml", content[:-60]))

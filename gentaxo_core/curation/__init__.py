@@ -1,0 +1,1 @@
+"""What curators decide about proposals, and what follows for the taxonomy and for later runs."""
