@@ -1,4 +1,4 @@
-"""How the work on a corpus grows: 100,000 abstracts, a million, and then 1% more, half of them revisions.
+"""How the work on a corpus grows: 100,000 abstracts, a million, 1% more, and then 1% that revises earlier ones.
 
     python benchmarks/corpus_scale.py TAXONOMY CORPUS.parquet SCRATCH_FOLDER
 
@@ -18,18 +18,19 @@ from measuring import GENTAXO, measure
 
 PER_FILE, SENTENCES = 10_000, 7
 EVERYTHING = "SELECT (FROM phrases SELECT count(*)) AS phrases, (FROM (FROM mentions LIMIT 0) SELECT count(*))"
+RUNS = [("100,000", "small", 10), ("1,000,000", "large", 100), ("1% more", "large", 101), ("1% revised", "large", 102)]
 
 
 def write_files(real: Path, folder: Path, count: int) -> list[Path]:
     table = pq.read_table(real, columns=["title", "abstract"])
     sentences = pc.split_pattern(table["abstract"].drop_null(), ". ").combine_chunks().flatten()
     halves = pc.extract_regex(sentences, r"^(?P<front>(?:\S+ ){4,10})(?P<back>.*[^.])").drop_null()
-    paths = [folder / f"{number}.parquet" for number in range(count + 1)]
+    paths = [folder / f"{number}.parquet" for number in range(count + 2)]
     for number, path in enumerate(paths):
         if not path.exists():
             random, ids = np.random.default_rng(number), 1 + number * PER_FILE + np.arange(PER_FILE)
-            if number == count:
-                ids[::2] = 1 + random.choice(count * PER_FILE, PER_FILE // 2, replace=False)
+            if number == count + 1:
+                ids = 1 + random.choice(count * PER_FILE, PER_FILE, replace=False)
             drawn = (
                 halves.field(side).take(random.integers(len(halves), size=PER_FILE * SENTENCES)) for side in (0, 1)
             )
@@ -43,7 +44,7 @@ def write_files(real: Path, folder: Path, count: int) -> list[Path]:
 def main(taxonomy: Path, real: Path, scratch: Path) -> None:
     (scratch / "corpus").mkdir(parents=True, exist_ok=True)
     paths = write_files(real, scratch / "corpus", 100)
-    for name, home, count in [("100,000", "small", 10), ("1,000,000", "large", 100), ("1% more", "large", 101)]:
+    for name, home, count in RUNS:
         corpus = [argument for path in paths[:count] for argument in ("--corpus", path)]
         figures = measure([GENTAXO, "sql", "--taxonomy", taxonomy, *corpus, EVERYTHING], scratch / home)
         disk = sum(file.stat().st_size for file in (scratch / home).rglob("*") if file.is_file())

@@ -33,8 +33,8 @@ class Conventions:
                 self._inversions.subtract(tuple(words[start:]) for start in range(1, len(words)))
         self.inverts = any(votes > 0 for votes in self._inversions.values())
         self._capital_first, self._capital_later = first[True] > first[False], later[True] > later[False]
-        self._always_small = {word for word, counts in openings.items() if 2 * counts[word] > counts.total()}
-        self._spellings = {word: word for word in self._always_small if self._capital_first}
+        self._small_openings = {word for word, counts in openings.items() if 2 * counts[word] > counts.total()}
+        self._spellings = {word: word for word in self._small_openings if self._capital_first}
         self._spellings |= {word: counts.most_common(1)[0][0] for word, counts in spellings.items()}
 
     def cased(self, name: str) -> str:
@@ -46,7 +46,7 @@ class Conventions:
                 word = match[0]
                 if word[1:].islower():
                     word = word.capitalize() if self._capital_later else word if self._capital_first else word.lower()
-            opens = not match.start() and self._capital_first and word not in self._always_small
+            opens = not match.start() and self._capital_first and word not in self._small_openings
             return word.capitalize() if opens and word.islower() else word
 
         return _WORD.sub(spell, name)

@@ -18,10 +18,14 @@ Named = list[tuple[str, float]]
 
 
 def decode_names(
-    generator: Generator, hierarchy: Hierarchy, vectors: Floats, positions: Sequence[Position], lexicon: Lexicon
+    generator: Generator,
+    hierarchy: Hierarchy,
+    vectors: Floats,
+    positions: Sequence[Position],
+    lexicon: Lexicon,
+    conventions: Conventions,
 ) -> list[Named]:
     """For each position, new names with their probabilities, best first."""
-    conventions = Conventions(hierarchy.member_names)
     contexts = build_contexts(hierarchy, positions, generator.blueprint.contexts)
     return [
         [(conventions.cased(n), p) for n, p in decoded.names if is_well_formed(n) and lexicon.is_new(variant_key(n))]

@@ -38,6 +38,7 @@ Family = tuple[list[int], list[int], list[int]]
 class Options:
     hierarchy: Hierarchy
     lexicon: Lexicon
+    conventions: Conventions
     stock: Stock
     phrases: Phrases | None
     vectors: Vectors
@@ -55,12 +56,8 @@ class Options:
         return self._geometry.fields(self._concept_vectors)
 
     @cached_property
-    def _stocked(self) -> dict[str, Floats]:
-        return self._geometry.fields(self.stock.vectors.reshape(-1, self._concept_vectors.shape[1]))
-
-    @cached_property
-    def _conventions(self) -> Conventions:
-        return Conventions(self.hierarchy.member_names)
+    def _stocked_kin(self) -> Floats:
+        return self._geometry.kin(self.stock.vectors.reshape(-1, self._concept_vectors.shape[1]))
 
     def __call__(self, positions: Sequence[Position], decoded: Sequence[Named]) -> Iterator[tuple[list[str], Floats]]:
         """For each position, its names and their features (names, features)."""
@@ -117,7 +114,7 @@ class Options:
         """Decoded names, parts of the children's names, and the stock that is placed here or is like the relatives."""
         worth = expit(self.stock.facts[:-1, 0])
         placed = self.stock.chances_under(position.parents) * worth
-        near = self._stocked["kin"] @ self._known["kin"][list(position.children or position.parents)].mean(0)
+        near = self._stocked_kin @ self._known["kin"][list(position.children or position.parents)].mean(0)
         rows = _highest(placed, MOST_PLACED), _highest(near, MOST_NEAR)
         names = [name for name, _ in named[:MOST_DECODED]] + self._parts(position)
         names += [self.stock.names[row] for source in rows for row in source]
@@ -127,9 +124,9 @@ class Options:
     def _respelt(self, row: int) -> list[str]:
         """A name in stock in either number, inverted and not."""
         natural = natural_order(self.stock.names[row])
-        names = [natural_order(self._conventions.written(natural, in_plural)) for in_plural in (False, True)]
-        parts = (name.rpartition(" ") for name in names if self._conventions.inverts)
-        names += [self._conventions.cased(f"{head}, {front}") for front, _, head in parts if front]
+        names = [natural_order(self.conventions.written(natural, in_plural)) for in_plural in (False, True)]
+        parts = (name.rpartition(" ") for name in names if self.conventions.inverts)
+        names += [self.conventions.cased(f"{head}, {front}") for front, _, head in parts if front]
         return [name for name in names if variant_key(name) == self.stock.keys[row]]
 
     def _habits(self, family: Family, names: list[list[str]], forms: Floats) -> Iterator[Floats]:
@@ -151,7 +148,7 @@ class Options:
             counts.update(dict.fromkeys((tuple(words[a : a + n]) for n in sizes for a in range(len(words) - n + 1)), 1))
         parts = (" ".join(part) for part in sorted(counts, key=lambda part: (-counts[part], -len(part))))
         new = [part for part in parts if is_well_formed(part) and self.lexicon.is_new(variant_key(part))][:MOST_PARTS]
-        return [self._conventions.written(part, in_plural) for part in new for in_plural in (False, True)]
+        return [self.conventions.written(part, in_plural) for part in new for in_plural in (False, True)]
 
     def _closeness(self, family: Family, kin: Floats, raised: Floats) -> Iterator[Floats]:
         """The highest, mean and lowest likeness to each kind of relative."""

@@ -37,14 +37,18 @@ class Geometry:
         self._typical_shape = shape.mean(0).astype(np.float32)
         self._shape = _ridge(centred[members], shape - self._typical_shape)
 
+    def kin(self, vectors: Floats) -> Floats:
+        """Unit vectors that play down the ways in which siblings differ."""
+        return _unit((vectors - self._centre) @ self._whitening)
+
     def fields(self, vectors: Floats) -> dict[str, Floats]:
-        """`kin` plays down the ways in which siblings differ, and `raised` is moved toward the likely parent.
+        """`raised` is like `kin`, but moved toward the likely parent.
 
         `shape` is (concepts, 3): how likely it is to have children, how many, and how deep it lies.
         """
         centred = vectors - self._centre
         return {
-            "kin": _unit(centred @ self._whitening),
+            "kin": self.kin(vectors),
             "raised": _unit((centred + centred @ self._upward) @ self._whitening),
             "shape": centred @ self._shape + self._typical_shape,
         }

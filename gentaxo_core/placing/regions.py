@@ -52,11 +52,11 @@ def regions(
         scene = Scene(hierarchy, known, anchors, comparisons, geometry)
         yield Region(scene, np.arange(len(hierarchy)), np.arange(len(queries)))
         return
-    vectors = geometry.fields(known["text"][members])["kin"]
+    vectors = geometry.kin(known["text"][members])
     centres = _centres(vectors, len(members) // CONCEPTS_PER_CENTRE)
     nearest, homes = (
         best(vectors @ centres.T, REGIONS_PER_CONCEPT),
-        (geometry.fields(queries)["kin"] @ centres.T).argmax(1),
+        (geometry.kin(queries) @ centres.T).argmax(1),
     )
     for centre in np.unique(homes):
         near = members[(nearest == centre).any(1)].tolist()

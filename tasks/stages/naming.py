@@ -6,6 +6,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from gentaxo_core.completion.conventions import Conventions
+from gentaxo_core.completion.lexicon import Lexicon
 from gentaxo_core.completion.survey import Survey
 from gentaxo_core.hierarchy import Hierarchy, Position
 from gentaxo_core.ragged import Floats
@@ -30,12 +32,20 @@ class Naming:
     device: str
 
     def decoded(self, hierarchy: Hierarchy, positions: Sequence[Position]) -> list[Named]:
+        return self._decoded(hierarchy, positions, *self._habits(hierarchy))
+
+    def _habits(self, hierarchy: Hierarchy) -> tuple[Lexicon, Conventions]:
+        return load_lexicon(self.held_out, hierarchy), Conventions(hierarchy.member_names)
+
+    def _decoded(
+        self, hierarchy: Hierarchy, positions: Sequence[Position], lexicon: Lexicon, conventions: Conventions
+    ) -> list[Named]:
         from gentaxo_core.models.generator import Generator
         from gentaxo_core.naming.decoding import decode_names
 
         generator = Generator.load(self.generator.folder, self.device)
         vectors = concept_vectors(self.held_out.taxonomy, self.vectors, with_definitions=False)
-        return decode_names(generator, hierarchy, vectors, positions, load_lexicon(self.held_out, hierarchy))
+        return decode_names(generator, hierarchy, vectors, positions, lexicon, conventions)
 
     def options(
         self, hierarchy: Hierarchy, positions: Sequence[Position], stock: Stock, ranked: Result | None
@@ -43,9 +53,9 @@ class Naming:
         from gentaxo_core.naming.options import Options
         from gentaxo_core.vectors import Vectors
 
-        lexicon, vectors = load_lexicon(self.held_out, hierarchy), Vectors.load(self.vectors.folder, self.device)
-        options = Options(hierarchy, lexicon, stock, load_phrases(ranked), vectors)
-        return options(positions, self.decoded(hierarchy, positions))
+        habits, vectors = self._habits(hierarchy), Vectors.load(self.vectors.folder, self.device)
+        options = Options(hierarchy, *habits, stock, load_phrases(ranked), vectors)
+        return options(positions, self._decoded(hierarchy, positions, *habits))
 
     def names(self, positions: Sequence[Position], namer: Result | None, ranked: Result | None) -> list[Named]:
         """Each position's names with their chances, best first. Without a `namer`, the decoder's alone."""

@@ -3,6 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from gentaxo_core.completion.conventions import Conventions
 from gentaxo_core.completion.lexicon import Lexicon
 from gentaxo_core.completion.records import Assessment, Candidate, Generation
 from gentaxo_core.completion.survey import Survey
@@ -26,7 +27,8 @@ def options_of(food, tiny_encoder):
         vectors = Vectors(VectorSettings(model=str(tiny_encoder)))
         vectors(food.names)
         names = [assessment.candidate.name for assessment in assessments]
-        return Options(food, Lexicon(food), Stock.of(assessments, np.zeros(len(names)), vectors(names)), None, vectors)
+        stock = Stock.of(assessments, np.zeros(len(names)), vectors(names))
+        return Options(food, Lexicon(food), Conventions(food.names), stock, None, vectors)
 
     return build
 
