@@ -10,7 +10,7 @@ from gentaxo_core.names import fold, written_forms
 from gentaxo_core.settings.completion import PhraseSettings, SentenceSettings
 from gentaxo_core.settings.corpus import CorpusSettings
 from gentaxo_core.taxonomy import Concept
-from warehouse import shards, workers
+from warehouse import phrase_counts, shards, workers
 from warehouse.corpus import Corpus
 from warehouse.ingest import ingest
 from warehouse.matcher import Matcher
@@ -178,6 +178,24 @@ def test_an_update_costs_only_its_own_shards_and_equals_a_run_from_nothing(text_
     assert updated[2][2] == {2000: 5, 2001: 5}
     store_mentions(text, concepts[:1])
     assert stored() == [4, 8]
+
+
+def test_stored_sums_change_nothing_and_an_update_builds_on_them(text_of, tmp_path, monkeypatch):
+    monkeypatch.setattr(shards, "SHARD_ROWS", 2)
+    first = {
+        str(n): f"Sea salt is in dish {n}. It has {'no' if n < 9 else 'the sea salts,'} pepper." for n in range(1, 19)
+    }
+    update = {"2": "Of the rock salt.", "5": "A pan.", "6": "A pan.", "19": "The rock salt (RS).", "20": "Rock salt."}
+    more = {str(n): "It is the rock salt." for n in range(21, 27)}
+    corpora = [[first], [first, more], [first, more, update]]
+    plain = [count_phrases(text_of(*files, home="plain"), PhraseSettings())[0] for files in corpora]
+    for name, value in {"MOST_SUMMED": 6, "SUMMED_STEP": 2, "ROWS_PER_RANGE": 20}.items():
+        monkeypatch.setattr(phrase_counts, name, value)
+    stored = []
+    for files, expected in zip(corpora, plain, strict=True):
+        assert count_phrases(text_of(*files), PhraseSettings())[0] == expected
+        stored.append(len(list((tmp_path / "store" / "phrase-sums").glob("*/result.json"))))
+    assert stored[:2] == [2, 3] and {"sea salts", "rock salt"} <= set(plain[2]["text"].to_pylist())
 
 
 def test_processes_and_threads_give_what_one_process_gives(text_of, monkeypatch):

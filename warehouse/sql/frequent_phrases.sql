@@ -3,7 +3,7 @@ CREATE OR REPLACE TABLE frequent AS
 FROM (
     FROM frequent
     UNION ALL
-    SELECT key, sum(sign * documents)::BIGINT AS total FROM stored_counts JOIN parts USING (file)
+    SELECT key, sum(sign * documents)::BIGINT AS total FROM counts
     WHERE key BETWEEN $low::UBIGINT AND $high::UBIGINT GROUP BY key HAVING total >= $least
 )
 ORDER BY documents DESC, key LIMIT $most

@@ -1,9 +1,9 @@
 -- The frequent phrases that are sometimes bounded on each side, with one real spelling and the shares of their uses.
 WITH totals AS (
-    SELECT key, min(((example >> 61)::HUGEINT << 96) + (shard::HUGEINT << 64) + example) AS sample,
+    SELECT key, min(sample) AS sample,
            sum(sign * documents)::FLOAT AS documents, (sum(sign * uses) / sum(sign * documents))::FLOAT AS repeats,
-           (sum(sign * COLUMNS(* EXCLUDE (file, shard, sign, key, example, documents, uses))) / sum(sign * uses))::FLOAT
-    FROM stored_counts SEMI JOIN frequent USING (key) JOIN parts USING (file)
+           (sum(sign * COLUMNS(* EXCLUDE (sign, key, sample, documents, uses))) / sum(sign * uses))::FLOAT
+    FROM counts SEMI JOIN frequent USING (key)
     GROUP BY key HAVING sum(sign * opens) > 0 AND sum(sign * closes) > 0
 ), placed AS (
     SELECT * EXCLUDE (key, sample), ((sample >> 64) & 4294967295)::INTEGER AS file, ((sample >> 34) & 134217727)::INTEGER AS line,
