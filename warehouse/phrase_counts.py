@@ -78,6 +78,8 @@ def create_signed_view(connection: DuckDBPyConnection, name: str, counted: Seque
 
 
 def create_counts_view(connection: DuckDBPyConnection, counted: Sequence[Counted]) -> None:
+    """From here on, a join holds its right side in memory. Left to itself, DuckDB may pick the huge side."""
+    connection.execute("SET disabled_optimizers = 'join_order,build_side_probe_side'")
     create_signed_view(connection, "stored_counts", counted, COUNTS)
     connection.execute(query("counts"))
 

@@ -11,5 +11,5 @@ WITH totals AS (
     FROM totals
 )
 SELECT substring(stored.text, start + 1, length) AS text, placed.* EXCLUDE (file, line, start, length)
-FROM placed JOIN stored_sentences AS stored USING (file, line)
+FROM stored_sentences AS stored JOIN placed USING (file, line)
 ORDER BY documents DESC, 1
