@@ -15,12 +15,13 @@ import duckdb
 from gentaxo_core.errors import GenTaxoError
 
 MEMORY_LIMIT = "2GB"
+SPILL_PREFIX = "gentaxo-"
 
 
 @contextmanager
 def connect(spill_in: Path | None = None, threads: int | None = None) -> Iterator[duckdb.DuckDBPyConnection]:
     """An in-memory database that spills to disk and never fetches an extension."""
-    with tempfile.TemporaryDirectory(prefix="gentaxo-", dir=spill_in) as spill:
+    with tempfile.TemporaryDirectory(prefix=SPILL_PREFIX, dir=spill_in) as spill:
         config: dict[str, Any] = {
             "autoinstall_known_extensions": False,
             "memory_limit": MEMORY_LIMIT,

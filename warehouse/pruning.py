@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable
 from contextlib import suppress
 
+from warehouse.database import SPILL_PREFIX
 from warehouse.storage import Storage
 from warehouse.store import MANIFEST, Manifest, Store
 
@@ -25,10 +26,15 @@ def prune(store: Store, kept: Iterable[str], dry_run: bool) -> tuple[int, int]:
                     pending += Manifest.model_validate_json((place / address / MANIFEST).read()).needs
     results = size = 0
     for place in places:
+        unneeded = [place / kind for kind in place.names() if kind.startswith(SPILL_PREFIX)]  # Left by a killed run.
         for kind in (kind for kind in place.names() if kind not in KEPT_KINDS):
-            for name in filter(_ENTRY.fullmatch, (place / kind).names()):
-                if f"{kind}/{name}" not in needed:
-                    results, size = results + ("." not in name), size + (place / kind / name).size()
-                    if not dry_run:
-                        (place / kind / name).remove()
+            names = [
+                name for name in filter(_ENTRY.fullmatch, (place / kind).names()) if f"{kind}/{name}" not in needed
+            ]
+            results += sum("." not in name for name in names)
+            unneeded += [place / kind / name for name in names]
+        for entry in unneeded:
+            size += entry.size()
+            if not dry_run:
+                entry.remove()
     return results, size

@@ -65,3 +65,10 @@ def test_pruning_keeps_what_a_kept_result_needs(tmp_path):
     assert prune(store, [f"whole/{whole}"], dry_run=True)[0] == 1 and store.find("part", other)
     prune(store, [f"whole/{whole}"], dry_run=False)
     assert store.find("whole", whole) and not store.find("part", other) and (tmp_path / "part/notes.txt").exists()
+
+
+def test_pruning_takes_what_a_killed_database_spilled(tmp_path):
+    (spill := tmp_path / "gentaxo-x1y2").mkdir()
+    (spill / "block.tmp").write_bytes(b"12345")
+    assert prune(Store(tmp_path), [], dry_run=True) == (0, 5) and spill.exists()
+    assert prune(Store(tmp_path), [], dry_run=False) == (0, 5) and not spill.exists()
