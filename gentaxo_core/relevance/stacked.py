@@ -144,8 +144,10 @@ class Stacked:
         """Tables of (terms, core terms): by phrase, by words and by vector, each weighed sharply and evenly."""
         phrases, loose = self._index.search(terms, leave_out_own=are_core)
         count, near, likeness = len(self.vectors), [], []
+        # Vectors have half precision, so these products are exact, and ties fall the same way in any batch.
+        core = self.vectors.astype(np.float64)
         for rows in batches(np.arange(len(terms)), 1000):
-            products = vectors[rows] @ self.vectors.T
+            products = (vectors[rows] @ core.T).astype(np.float32)
             if are_core:
                 products[products > 0.999] = -1
             near.append(best(products, NEIGHBOURS))

@@ -77,7 +77,7 @@ def can_learn(core: Result, hierarchy: Hierarchy, domain: int) -> bool:
     return FEWEST <= inside <= len(hierarchy) + core.figures["terms_outside"] - FEWEST
 
 
-@stage(version=2, shown=("*.safetensors",))
+@stage(version=3, shown=("*.safetensors",))
 def learn_relevance(
     work: Workspace,
     held_out: HeldOut,
