@@ -109,7 +109,7 @@ def _checked_start(
 
 
 def check_inputs(job: Job) -> Hierarchy:
-    path = Pipeline(job).taxonomy_path
+    path = job.taxonomy_path
     check_size(path, hierarchy := Hierarchy.of(read_taxonomy(path, job.settings.taxonomy)))
     if job.settings.focus.domain:
         find_domain(hierarchy, job.settings.focus.domain)

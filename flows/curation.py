@@ -77,9 +77,7 @@ def undo(job: Job, name: str, who: str | None = None) -> list[Verdict]:
 
 def apply(job: Job, out: str | Path, min_confidence: float | None = None, run: str | None = None) -> Applied:
     """Write the taxonomy with the accepted concepts; with `min_confidence`, also with undecided ones that reach it."""
-    if job.taxonomy is None:
-        raise GenTaxoError("this needs a taxonomy; pass --taxonomy, or a settings file that names one")
-    record = job.finished_run(run)
+    source, record = job.taxonomy_path, job.finished_run(run)
     verdicts = list(standing := job.verdicts(record.project).standing())
     if min_confidence is not None:
         review, who = open_review(job, record.id)[1], f"a confidence of at least {min_confidence:.0%}"
@@ -88,4 +86,4 @@ def apply(job: Job, out: str | Path, min_confidence: float | None = None, run: s
             for entry in review.entries
             if entry.confidence >= min_confidence and not standing.on(review.concepts[entry.node].name, entry.sense)
         ]
-    return apply_verdicts(job.taxonomy, Standing(verdicts), Path(out), job.settings.taxonomy)
+    return apply_verdicts(source, Standing(verdicts), Path(out), job.settings.taxonomy)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from pydantic import BaseModel, field_validator, model_validator
 
+from gentaxo_core.errors import GenTaxoError
 from gentaxo_core.files import digest
 from gentaxo_core.settings import Settings
 from warehouse.runs import Run, Runs
@@ -63,6 +64,12 @@ class Job(BaseModel, frozen=True, extra="forbid"):
         """A job that another machine may have recorded, with this machine's home, storage and workers."""
         ours = self.settings.model_dump(include=set(OF_THIS_MACHINE))
         return Job.model_validate(recorded | {"settings": recorded["settings"] | ours, "home": self.home})
+
+    @property
+    def taxonomy_path(self) -> Path:
+        if self.taxonomy is None:
+            raise GenTaxoError("this needs a taxonomy; pass --taxonomy, or a settings file that names one")
+        return self.taxonomy
 
     @property
     def storage(self) -> Storage:

@@ -33,7 +33,7 @@ def pack(pipeline: Pipeline, folder: Path) -> None:
         "format": FORMAT,
         "pins": pins,
         "versions": {kind: VERSIONS[kind] for kind in (address.partition("/")[0] for address in pins.values())},
-        "taxonomy": pipeline.taxonomy_path.name,
+        "taxonomy": pipeline.job.taxonomy_path.name,
         "settings": pipeline.settings.model_dump(include={"seed", "mining"}),
     }
     (folder / DESCRIPTION).write_text(json.dumps(described), encoding="utf-8")

@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from flows.pipeline import Pipeline
-from gentaxo_core.hierarchy import Hierarchy, Position
 from gentaxo_core.names import name_key
 from gentaxo_core.placing.scene import anchors_of
+from gentaxo_core.requests import position_of
 from gentaxo_core.taxonomy import Concept
 from tasks.stages.placing import load_descriptions
 
@@ -51,11 +51,7 @@ def score(pipeline: Pipeline, asked: list[Question], with_naming: bool) -> float
         [hierarchy.concepts[p].id in q.parents for p in found.parents] for q, found in zip(asked, placed, strict=True)
     ]
     if with_naming:
-        decoded = pipeline.naming.decoded(hierarchy, [_position(hierarchy, question) for question in asked])
+        decoded = pipeline.naming.decoded(hierarchy, [position_of(hierarchy, q.parents, q.children) for q in asked])
         for question, named in zip(asked, decoded, strict=True):
             hits.append([name_key(name) == name_key(question.concept.name) for name, _ in named[:RANKS]])
     return float(np.mean([1 / (1 + row.index(True)) if any(row) else 0 for row in hits]))
-
-
-def _position(hierarchy: Hierarchy, question: Question) -> Position:
-    return Position(*(tuple(hierarchy.numbers[key] for key in ids) for ids in (question.parents, question.children)))

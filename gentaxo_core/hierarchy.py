@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from graphlib import TopologicalSorter
+from itertools import count
 
 import numpy as np
 
@@ -112,6 +113,10 @@ class Hierarchy:
     def position(self, node: int, removed: Collection[int] = ()) -> Position:
         """Where a concept would be missing from: its nearest relatives that are not among `removed`."""
         return Position(_nearest(node, self.parents, removed), _nearest(node, self.children, removed))
+
+    def free_ids(self, prefix: str) -> Iterator[str]:
+        """`PREFIX-1`, `PREFIX-2` and so on, without those that a concept has."""
+        return (key for number in count(1) if (key := f"{prefix}-{number}") not in self.numbers)
 
     def changes_from(self, start: Hierarchy) -> Changes:
         """What insertions into `start` have changed."""

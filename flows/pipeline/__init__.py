@@ -79,7 +79,7 @@ class Pipeline(Candidates):
 
     def publish(self, last_iteration: Result, project: str = "", previous: dict[str, str] | None = None) -> Result:
         summary = {
-            "Taxonomy": f"{self.taxonomy_path.name}, {self.taxonomy.figures['concepts']:,.0f} concepts",
+            "Taxonomy": f"{self.job.taxonomy_path.name}, {self.taxonomy.figures['concepts']:,.0f} concepts",
             "Corpus": f"{self.ingested.figures['documents']:,.0f} documents" if self.text else "none",
             "Settings": f"preset {self.settings.preset}, seed {self.settings.seed}",
             "Cut-off": f"confidence {last_iteration.figures['cut_off']:.0%}",

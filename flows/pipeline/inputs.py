@@ -10,7 +10,7 @@ from typing import Any
 
 from flows.job import Job
 from gentaxo_core.devices import choose_device
-from gentaxo_core.errors import GenTaxoError, InputError
+from gentaxo_core.errors import InputError
 from gentaxo_core.files import refuse_overwrite
 from gentaxo_core.folds import FEWEST_PLACED_CONCEPTS
 from gentaxo_core.hierarchy import Hierarchy
@@ -90,15 +90,9 @@ class Inputs:
     def device(self) -> str:
         return choose_device("auto" if self.trainer and self.settings.device == "cuda" else self.settings.device)
 
-    @property
-    def taxonomy_path(self) -> Path:
-        if self.job.taxonomy is None:
-            raise GenTaxoError("this needs a taxonomy; pass --taxonomy, or a settings file that names one")
-        return self.job.taxonomy
-
     @cached_property
     def taxonomy_file(self) -> InputFile:
-        return InputFile.of(self.taxonomy_path)
+        return InputFile.of(self.job.taxonomy_path)
 
     @pinned
     def source(self) -> Result:
@@ -114,7 +108,7 @@ class Inputs:
 
     @cached_property
     def held_out(self) -> training.HeldOut:
-        check_size(self.taxonomy_path, reading.load_hierarchy(self.taxonomy))
+        check_size(self.job.taxonomy_path, reading.load_hierarchy(self.taxonomy))
         return training.HeldOut(self.taxonomy, self.settings.seed)
 
     @pinned

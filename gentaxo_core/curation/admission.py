@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from itertools import count
 
 from gentaxo_core.completion.lexicon import Lexicon
 from gentaxo_core.curation.verdicts import Relative, Standing, Subject, Verdict
@@ -33,7 +32,7 @@ class Admission:
         self._lexicon, self._namesakes = Lexicon(start), dict[str, list[int]]()
         for node, name in enumerate(start.names):
             self._namesakes.setdefault(variant_key(name), []).append(node)
-        self._free_ids = (key for number in count(1) if (key := f"accepted-{number}") not in start.numbers)
+        self._free_ids = start.free_ids("accepted")
         for verdict in standing.having("accept"):
             self.node_of(verdict)
         for verdict in standing.having("synonym"):

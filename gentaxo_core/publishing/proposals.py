@@ -6,7 +6,6 @@ from collections import Counter
 from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import count
 
 import numpy as np
 
@@ -42,7 +41,7 @@ class Publication:
         self._ranked = [(node, finding) for node, finding in added if finding.candidate.origin != "accepted"]
         self._concepts = list(self._grown.concepts)
         for prefix, group in {"accepted": added, "new": self._ranked}.items():
-            free_ids = (key for number in count(1) if (key := f"{prefix}-{number}") not in start.numbers)
+            free_ids = start.free_ids(prefix)
             for node, _ in group:
                 self._concepts[node] = replace(self._concepts[node], id=next(free_ids))
 
