@@ -83,8 +83,9 @@ def quick(tiny_encoder):
 @pytest.fixture(scope="module")
 def browser():
     """Playwright holds an event loop, which Prefect's code in other modules must not find running."""
-    from playwright.sync_api import sync_playwright
+    from playwright.sync_api import expect, sync_playwright
 
+    expect.set_options(timeout=60_000)  # The other test process may have the cores.
     if not shutil.which("chromium"):
         pytest.skip("needs Chromium on the PATH")
     with sync_playwright() as playwright:

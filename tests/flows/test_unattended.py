@@ -17,6 +17,7 @@ import pytest
 import tomlkit
 from mlflow import MlflowClient
 from playwright.sync_api import expect
+from prefect.client.base import PrefectHttpxSyncClient
 
 from flows import curation
 from flows.job import Job
@@ -92,13 +93,15 @@ def served(gentaxo, demo, example, bucket, tmp_path_factory):
 
 
 class Prefect:
+    """Through Prefect's own HTTP client, which tries again when the server says that SQLite is busy."""
+
     def __init__(self, url):
-        self._client = httpx.Client(base_url=f"{url}/api", trust_env=False, timeout=60)
+        self._client = PrefectHttpxSyncClient(
+            base_url=f"{url}/api", enable_csrf_support=True, trust_env=False, timeout=60
+        )
 
     def __call__(self, method, path, **body):
-        token = self._client.get("/csrf-token", params={"client": "test"}).json()["token"]
-        headers = {"Prefect-Csrf-Token": token, "Prefect-Csrf-Client": "test"}
-        answer = self._client.request(method, path, json=body.get("body", body), headers=headers).raise_for_status()
+        answer = self._client.request(method, path, json=body.get("body", body))
         return answer.json() if answer.content else None
 
     def deployment(self, name):
@@ -201,6 +204,7 @@ def test_a_schedule_fires_and_an_event_iterates_with_a_verdict_from_another_home
             f"{served.mlflow}/get-artifact",
             params={"run_uuid": run.mlflow_run, "path": "proposals.tsv"},
             trust_env=False,
+            timeout=60,
         )
         assert (
             table.content == (Storage(run.out) / "proposals.tsv").read() and ("\tpeanut oil\t" in table.text) == has_it
@@ -208,7 +212,7 @@ def test_a_schedule_fires_and_an_event_iterates_with_a_verdict_from_another_home
 
 
 def test_a_failed_training_run_fails_its_parent_and_an_empty_pool_ends_in_a_message(served):
-    changes = {"encoder.kind": "bert", "encoder.bert": "no/such-model", "workers.wait_minutes": 1}
+    changes = {"encoder.kind": "bert", "encoder.bert": "no/such-model"}
     config = str(served.folder / "gentaxo.toml")
     state = served.prefect.run("train/train", config=config, changes=changes)
     assert state["type"] == "FAILED" and "can't load no/such-model" in state["message"]
