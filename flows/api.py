@@ -26,12 +26,11 @@ from gentaxo_core.settings.variants import STUDIES
 from gentaxo_core.taxonomy import Concept
 from tasks.stage import InputFile
 from tasks.stages import relevance as relevance_stages
-from tasks.stages.mining import stored_mentions
 from tasks.stages.reading import load_hierarchy
 from tasks.stages.training import HeldOut
 from warehouse.corpus import Corpus
 from warehouse.matcher import matcher_of
-from warehouse.mentions import export_mentions
+from warehouse.mentions import export_mentions, store_mentions
 from warehouse.sentences import load_pipeline
 
 if TYPE_CHECKING:
@@ -191,10 +190,14 @@ def mine(job: Job, out: str | Path | None = None) -> dict[str, float]:
         taxonomy = aside.submit(lambda: matcher_of(tuple(load_hierarchy(pipeline.taxonomy).concepts)))
         aside.submit(load_pipeline, job.settings.sentences.pipeline)
         _ = pipeline.text, taxonomy.result()
-    assert pipeline.mined and pipeline.text
-    if out:
-        concepts = load_hierarchy(pipeline.taxonomy).concepts
-        export_mentions(pipeline.text.open(job.store), stored_mentions(pipeline.mined, job.store), concepts, Path(out))
+        if out:  # And while the stage draws its sample, the mentions are written.
+            assert pipeline.text
+            text, concepts = pipeline.text.open(job.store), load_hierarchy(pipeline.taxonomy).concepts
+            stored = store_mentions(text, concepts)
+            mined = aside.submit(lambda: pipeline.mined)
+            export_mentions(text, stored, concepts, Path(out))
+            mined.result()
+    assert pipeline.mined
     pipeline.note_as_latest()
     return pipeline.mined.figures
 

@@ -32,9 +32,16 @@ def folded(texts: pa.StringArray) -> pa.StringArray:
 
 
 def split_words(texts: pa.StringArray) -> tuple[pa.StringArray, np.ndarray]:
-    """What lies between single spaces, and where each text's words begin among those (texts + 1,)."""
-    split = pc.split_pattern(texts, " ")
-    return split.values, split.offsets.to_numpy()
+    """Words, each with the one space after it, and where each text's words begin among those (texts + 1,).
+
+    With their spaces they lie end to end, so none is copied.
+    """
+    offsets, content = characters(pc.binary_join_element_wise(texts, "", " "))
+    is_bound = np.ones(offsets[-1] + 1, bool)
+    np.equal(content[: offsets[-1]], ord(" "), out=is_bound[1:])
+    bounds = np.flatnonzero(is_bound).astype(np.int32)
+    words = pa.StringArray.from_buffers(len(bounds) - 1, pa.py_buffer(bounds), pa.py_buffer(content))
+    return words, np.searchsorted(bounds, offsets)
 
 
 def by_distinct(function: Callable[[str], Any], texts: pa.StringArray, kind: pa.DataType) -> pa.Array:

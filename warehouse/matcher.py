@@ -49,9 +49,7 @@ class Matcher:
             ending[states[ends]] = forms[ends]
             forms, states = forms[~ends], states[~ends]
             self._levels.append((steps, ending, np.bincount(states, minlength=len(steps)) > 0))
-        self._openings = _places(np.arange(len(self._lexicon)), np.unique(words[starts[:-1]]).astype(np.int64)).astype(
-            np.int64
-        )
+        self._openings = _places(np.arange(len(self._lexicon)), np.unique(words[starts[:-1]]).astype(np.int64))
 
     def find(self, sentences: pa.RecordBatch) -> pa.Table:
         """Every mention, in SCHEMA and in the order of the text."""
@@ -65,10 +63,10 @@ class Matcher:
         has_next[begins[1:] - 1] = False
 
         found, firsts = [np.zeros((3, 0), np.int64)], np.flatnonzero(words >= 0)
-        states = np.zeros(len(firsts), np.int64)
+        states = self._openings.take(words.take(firsts))
         for depth, (steps, ending, continues) in enumerate(self._levels):
-            taken = states << 32 | words[firsts + depth]
-            states = _places(taken, steps).astype(np.int64) if depth else self._openings[taken]
+            if depth:
+                states = _places(states.astype(np.int64) << 32 | words.take(firsts + depth), steps)
             kept = np.flatnonzero(states >= 0)
             firsts, states = firsts[kept], states[kept]
             ends = np.flatnonzero(ending[states] >= 0)
@@ -84,7 +82,7 @@ class Matcher:
         inner_bytes = np.flatnonzero(content[: bytes_before[-1]].view(np.int8) < -64)  # Those that start no character.
 
         def offset(word: Ints) -> Ints:
-            return bytes_before[word] - np.searchsorted(inner_bytes, bytes_before[word]) + word
+            return bytes_before[word] - np.searchsorted(inner_bytes, bytes_before[word])
 
         spans = offset(firsts) - offset(begins[:-1])[lines], offset(finals + 1) - 1 - offset(begins[:-1])[lines]
         concepts, verbatim = meanings.values.T

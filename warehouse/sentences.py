@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 import threading
 from bisect import bisect_right
 from functools import cache
@@ -27,7 +26,7 @@ SCHEMA = pa.schema({"line": pa.int32(), "row": pa.int32(), "number": pa.int32(),
 """`line` counts a shard's sentences, and `number` those of a document. A title is sentence 0."""
 LONGEST_WORD = 60
 WORDS_PER_CALL = 5000
-SURELY_CLOSING = r"^[^.]*([a-z]{2}|[A-Z]{2})\.$|[0-9%)\]]\.$"
+SURELY_CLOSING = r"""^[^.]*([a-z]{2}|[A-Z]{2}s?)\.$|[0-9%)\]]\.$|^[^.]*(\w[?!]|[}"]\.)$"""
 """Words that spaCy would say end a sentence, once its known abbreviations are set aside. It need not be asked."""
 _LOADING = threading.Lock()
 _MAY_CLOSE = np.array([not (code < 128 and chr(code).isalnum()) and chr(code) != "," for code in range(256)])
@@ -105,11 +104,10 @@ def _closes_sentence(words: pa.StringArray, pipeline: Any) -> Flags:
     known = pc.is_in(pc.utf8_ltrim(encoded.dictionary, "([\"'"), abbreviations)
     sure = pc.and_not(pc.match_substring_regex(encoded.dictionary, SURELY_CLOSING), known)
     closes = sure.to_numpy(zero_copy_only=False)
-    marks = re.escape("".join(sorted(pipeline.get_pipe("sentencizer").punct_chars)))
-    marked, others = re.compile(rf"[{marks}][^\w ]{{0,4}}$").search, np.flatnonzero(~closes)
-    unsure = [
-        (n, word) for n, word in zip(others, encoded.dictionary.take(others).to_pylist(), strict=True) if marked(word)
-    ]
+    marks = "".join(sorted(pipeline.get_pipe("sentencizer").punct_chars))
+    others = pc.indices_nonzero(pc.invert(sure))
+    others = others.filter(pc.match_substring_regex(encoded.dictionary.take(others), rf"[{marks}][^\pL\pN_ ]{{0,4}}$"))
+    unsure = list(zip(others.to_pylist(), encoded.dictionary.take(others).to_pylist(), strict=True))
     for first in range(0, len(unsure), WORDS_PER_CALL):
         numbers, asked = zip(*unsure[first : first + WORDS_PER_CALL], strict=True)
         following = list(accumulate(len(word) + len(" x ") for word in asked))

@@ -45,7 +45,7 @@ class Cores:
             return
         import loky  # Unlike the standard pool, it doesn't run the user's script again in each process.
 
-        count = self.processes or loky.cpu_count()
+        count = min(self.processes or loky.cpu_count(), len(items))
         if load.is_native and load.size < MOST_BYTES_IN_THREADS:
             with ThreadPoolExecutor(count) as threads:
                 yield from in_order((threads.submit(function, item) for item in items), count)

@@ -109,6 +109,8 @@ def read_table(
 
 def split_list(cell: str, separator: str = "|") -> tuple[str, ...]:
     r"""The distinct values of a list joined by `|`. Inside a value, that sign is written `\|`."""
+    if separator not in cell:
+        return (value,) if (value := cell.strip()) else ()
     parts = re.split(rf"(?<!\\){re.escape(separator)}", cell)
     values = (part.strip().replace(f"\\{separator}", separator) for part in parts)
     return tuple(dict.fromkeys(filter(None, values)))

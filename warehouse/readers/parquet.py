@@ -29,12 +29,17 @@ def read(reading: Reading) -> Iterator[Record]:
             for batch in file.iter_batches(_batch_rows(reading, file), columns=wanted, use_threads=False):
                 if (remaining := remaining - batch.nbytes) < 0:
                     raise InputError(reading.path, EXPANDS_TOO_FAR)
-                cells = [batch[column].to_pylist(maps_as_pydicts="lossy") for column in columns.values()]
+                cells = [_values(batch[column]) for column in columns.values()]
                 for row in zip(*cells, strict=True):
                     number += 1
                     yield record_from(dict(zip(columns, row, strict=True)), f"row {number}")
     except (pa.ArrowException, OverflowError) as error:
         raise InputError(reading.path, f"not a whole Parquet file ({error})") from error
+
+
+def _values(column: pa.Array) -> list[object]:
+    """Asking for maps as dicts takes twice as long, so only nested columns are asked."""
+    return column.to_pylist(maps_as_pydicts="lossy" if pa.types.is_nested(column.type) else None)
 
 
 def _size_limit(reading: Reading) -> int:
