@@ -21,6 +21,8 @@ _SPACING = re.compile(r"[\s\x00-\x1f\x7f-\x9f\ufffe\uffff]+")
 
 def tidy(text: str) -> str:
     """One line with single spaces, no control characters, and composed accents."""
+    if text.isascii() and text.isprintable() and "  " not in text:  # As nearly all are.
+        return text.strip()
     return _SPACING.sub(" ", unicodedata.normalize("NFC", text)).strip()
 
 
