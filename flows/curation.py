@@ -78,7 +78,7 @@ def undo(job: Job, name: str, who: str | None = None) -> list[Verdict]:
 def apply(job: Job, out: str | Path, min_confidence: float | None = None, run: str | None = None) -> Applied:
     """Write the taxonomy with the accepted concepts; with `min_confidence`, also with undecided ones that reach it."""
     source, record = job.taxonomy_path, job.finished_run(run)
-    verdicts = list(standing := job.verdicts(record.project).standing())
+    verdicts = list(standing := (log := job.verdicts(record.project)).standing())
     if min_confidence is not None:
         review, who = open_review(job, record.id)[1], f"a confidence of at least {min_confidence:.0%}"
         verdicts += [
@@ -86,4 +86,6 @@ def apply(job: Job, out: str | Path, min_confidence: float | None = None, run: s
             for entry in review.entries
             if entry.confidence >= min_confidence and not standing.on(review.concepts[entry.node].name, entry.sense)
         ]
-    return apply_verdicts(source, Standing(verdicts), Path(out), job.settings.taxonomy)
+    applied = apply_verdicts(source, Standing(verdicts), Path(out), job.settings.taxonomy)
+    log.note_applied({verdict.id: applied.written[verdict.id] for verdict in standing if verdict.id in applied.written})
+    return applied

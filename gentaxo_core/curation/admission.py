@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
 from gentaxo_core.completion.lexicon import Lexicon
+from gentaxo_core.curation.later_edits import later_edits
 from gentaxo_core.curation.verdicts import Relative, Standing, Subject, Verdict
 from gentaxo_core.hierarchy import Growth, Hierarchy, Position, reachable
 from gentaxo_core.names import name_key, variant_key
@@ -33,6 +34,7 @@ class Admission:
         for node, name in enumerate(start.names):
             self._namesakes.setdefault(variant_key(name), []).append(node)
         self._free_ids = start.free_ids("accepted")
+        self._edited = later_edits(start, self._lexicon, standing)
         for verdict in standing.having("accept"):
             self.node_of(verdict)
         for verdict in standing.having("synonym"):
@@ -55,6 +57,8 @@ class Admission:
         return replace(self.growth.hierarchy().changes_from(self.start), synonyms=synonyms, sources=sources)
 
     def _admit(self, verdict: Verdict) -> int | None:
+        if verdict.id in self._edited:
+            return self._leave_edited(verdict)
         lost: list[str] = []
         parents = self._lowest(self._find(verdict.parents, lost, upward=True), verdict.parents)
         twins = self._namesakes.get(key := variant_key(verdict.name), [])
@@ -86,7 +90,9 @@ class Admission:
     def _add_synonym(self, verdict: Verdict) -> None:
         assert verdict.synonym_of
         node, holder = self._one(verdict.synonym_of, upward=True), self._lexicon.exact.get(name_key(verdict.name))
-        if node is None:
+        if verdict.id in self._edited:
+            self._leave_edited(verdict)
+        elif node is None:
             self.conflicts.append(f"{verdict.name}: not made a synonym, since {verdict.synonym_of.name} is not there")
         elif holder == node:
             self.present.append(verdict)
@@ -94,6 +100,11 @@ class Admission:
             self.conflicts.append(f"{verdict.name}: not made a synonym, since it now names {self._named(holder)}")
         else:
             self.synonyms.append((node, verdict))
+
+    def _leave_edited(self, verdict: Verdict) -> int | None:
+        fate = "removed or renamed" if (node := self._edited[verdict.id]) is None else f"renamed {self._named(node)}"
+        self.conflicts.append(f"{verdict.name}: not added again, since it was applied and then {fate}")
+        return node
 
     def _find(self, relatives: Iterable[Relative], lost: list[str], upward: bool) -> Iterator[int]:
         """A proposal that does not stay gives way to its own relatives."""

@@ -23,6 +23,8 @@ class Applied:
     already_there: int
     conflicts: list[str]
     listing: Path
+    written: dict[str, str]
+    """The ids of the verdicts that went into the file, and the id of each new concept."""
 
 
 def apply_verdicts(source: Path, standing: Standing, target: Path, settings: TaxonomySettings) -> Applied:
@@ -41,9 +43,11 @@ def apply_verdicts(source: Path, standing: Standing, target: Path, settings: Tax
         file.writelines(
             f"{line}\n" for line in (f"Changes from {source.name} to {target.name}", *_lines(admission, ids))
         )
-    return Applied(
-        len(admission.admitted), len(admission.synonyms), len(admission.present), admission.conflicts, listing
-    )
+    new = zip(admission.admitted, admission.growth.concepts[len(admission.start) :], strict=True)
+    written = {admitted.verdict.id: ids[concept.id] for admitted, concept in new}
+    written |= {verdict.id: "" for _, verdict in admission.synonyms if document.holds_synonyms}
+    counts = len(admission.admitted), len(admission.synonyms), len(admission.present)
+    return Applied(*counts, admission.conflicts, listing, written)
 
 
 def _lines(admission: Admission, ids: Mapping[str, str]) -> Iterator[str]:

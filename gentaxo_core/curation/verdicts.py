@@ -26,6 +26,15 @@ class Relative(BaseModel, frozen=True):
     """In that case, its own relatives in the same direction, which stand in for it if it is never added."""
 
 
+class Application(BaseModel, frozen=True):
+    """That `apply` wrote a verdict into a file."""
+
+    batch: str
+    """The same for all that one call wrote."""
+    concept_id: str = ""
+    """Of the new concept; a synonym has none."""
+
+
 class Verdict(BaseModel, frozen=True):
     proposed: str
     decision: Decision
@@ -46,6 +55,8 @@ class Verdict(BaseModel, frozen=True):
     who: str = Field(default_factory=getpass.getuser)
     when: datetime = Field(default_factory=lambda: datetime.now(UTC))
     id: str = Field(default_factory=lambda: uuid.uuid4().hex)
+    applications: tuple[Application, ...] = ()
+    """Oldest first. The log fills them in."""
 
     @property
     def subject(self) -> Subject:
@@ -55,7 +66,7 @@ class Verdict(BaseModel, frozen=True):
         return Verdict(proposed=self.proposed, sense=self.sense, decision="undo", undoes=self.id, who=who)
 
     def says_the_same(self, other: Verdict | None) -> bool:
-        circumstances = {"run", "who", "when", "id"}
+        circumstances = {"run", "who", "when", "id", "applications"}
         return other is not None and self.model_dump(exclude=circumstances) == other.model_dump(exclude=circumstances)
 
 

@@ -15,7 +15,7 @@ from flows.job import Job
 from flows.review_server import ReviewServer
 from gentaxo_core.errors import GenTaxoError
 from gentaxo_core.publishing.review import key_of
-from tests.reviews import HOSTILE, PROPOSED, review_of, store_run, verdict
+from tests.reviews import HOSTILE, PROPOSED, TABLE, review_of, store_run, verdict
 from warehouse.projects import project_of, remember_project
 from warehouse.storage import Storage
 
@@ -104,6 +104,43 @@ def test_a_run_keeps_an_earlier_table_that_has_verdicts(tmp_path):
     (note,) = deliver(tmp_path / "new", ["proposals.tsv"], Storage(str(tmp_path / "out")), tmp_path)
     (kept,) = (tmp_path / "out").glob("proposals-edited-*.tsv")
     assert kept.name in note and "oats" in kept.read_text() and "rye" in (tmp_path / "out/proposals.tsv").read_text()
+
+
+@pytest.fixture
+def apply(job, tmp_path):
+    """Accept some names, and apply all verdicts to a table. Gives the new table and the conflicts."""
+
+    def run(table, *accepted):
+        job.verdicts("food").append([verdict(REVIEW, name, "accept") for name in accepted])
+        (source := tmp_path / "food.tsv").write_text(table)
+        done = curation.apply(Job(taxonomy=source, home=job.home, settings={"project": "food"}), tmp_path / "new.tsv")
+        return (tmp_path / "new.tsv").read_text(), done.conflicts
+
+    return run
+
+
+def test_an_applied_concept_that_is_renamed_is_not_added_again_and_takes_what_is_accepted_under_it(apply):
+    renamed = apply(TABLE, "nut oil")[0].replace("nut oil", "kernel oil")
+    table, conflicts = apply(renamed, "walnut oil")
+    assert table == renamed + "F6\twalnut oil\tF5\n"
+    assert conflicts == ["nut oil: not added again, since it was applied and then renamed kernel oil (F5)"]
+
+
+def test_an_applied_concept_that_is_removed_stays_out_until_it_is_accepted_anew(apply, job):
+    applied = apply(TABLE, "nut oil", "walnut oil", "hot sauce")[0]
+    edited = applied.replace("F6\thot sauce\tF2\n", "")
+    table, (conflict,) = apply(edited)
+    assert table == edited != applied and conflict.startswith("hot sauce: not added again")
+    curation.undo(job, "hot sauce")
+    assert apply(edited, "hot sauce") == (edited + "F8\thot sauce\tF2\n", [])
+
+
+def test_a_file_from_before_an_application_gets_all_that_it_lacks(apply):
+    first = apply(TABLE, "nut oil", "walnut oil", "fruit oil")[0]
+    second = apply(TABLE, "hot sauce")[0]
+    assert apply(TABLE) == (second, []) and apply(first) == (first + "F8\thot sauce\tF2\n", [])
+    table, conflicts = apply(TABLE + "F5\tbread\tF0\n")
+    assert "\tnut oil\t" in table and not conflicts
 
 
 def test_writers_at_once_lose_nothing_and_a_half_written_page_is_ignored(job):
