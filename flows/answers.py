@@ -39,8 +39,8 @@ def placements(pipeline: Pipeline, concepts: Sequence[Concept], top: int) -> Ans
 
 
 def names(pipeline: Pipeline, positions: Mapping[str, Position], top: int) -> Answer:
-    namer = pipeline.namer
-    found = pipeline.naming.names(list(positions.values()), namer, pipeline.ranked if namer else None)
+    naming = pipeline.pooled_naming if (namer := pipeline.namer) else pipeline.naming
+    found = naming.names(list(positions.values()), top, namer, pipeline.ranked if namer else None)
     ranked = zip(positions, found, strict=True)
-    rows = [(key, rank, *scored) for key, named in ranked for rank, scored in enumerate(named[:top], 1)]
+    rows = [(key, rank, *scored) for key, named in ranked for rank, scored in enumerate(named, 1)]
     return Answer(["position_id", "rank", "name", "score"], rows)

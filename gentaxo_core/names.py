@@ -84,6 +84,11 @@ def stems(name: str) -> list[str]:
     return [singular(word) for word in name_key(natural_order(name)).split()] or [name]
 
 
+def is_plural(name: str) -> bool:
+    head = name_key(natural_order(name)).rpartition(" ")[2]
+    return singular(head) != head
+
+
 def variant_key(name: str) -> str:
     """Equal also across inversion, number, spacing, Greek letters and British spelling.
 

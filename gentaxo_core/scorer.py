@@ -6,7 +6,7 @@ Boosting stops when held-out rows stop gaining, so a small taxonomy gets little 
 from __future__ import annotations
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -52,6 +52,28 @@ class Rows:
 
     def table(self) -> Labelled:
         return np.concatenate(self.features), np.concatenate(self.labels)
+
+
+@dataclass
+class Lists:
+    """Lists of labelled rows. Every sixth only stops the training."""
+
+    training: Rows = field(default_factory=Rows)
+    validation: Rows = field(default_factory=Rows)
+
+    def add(self, features: Floats, labels: Flags) -> None:
+        if len(labels):
+            is_due = len(self.training.labels) >= 5 * len(self.validation.labels)
+            (self.validation if is_due else self.training).add(features, labels)
+
+    def fit(self, rounds: int, seed: int, prior: Sequence[float]) -> Scorer | None:
+        """`prior` has the weights of the first features. None if there is no row."""
+        if not self.validation.labels:
+            return None
+        validation = self.validation.table()
+        weights = np.pad(prior, (0, validation[0].shape[1] - len(prior)))
+        training = self.training.table() if self.training.labels else validation
+        return Scorer.fit(training, validation, rounds, seed, weights)
 
 
 def _binary(scores: Floats, labels: Flags) -> tuple[float, Floats, Floats]:

@@ -66,10 +66,25 @@ def tiny_encoder(tmp_path_factory, example):
 
 
 @pytest.fixture(scope="session")
-def quick(tiny_encoder):
+def tiny_writer(tmp_path_factory, tiny_encoder):
+    """An untrained T5 over the tiny encoder's words."""
+    import torch
+    from transformers import AutoTokenizer, T5Config, T5ForConditionalGeneration
+
+    (tokenizer := AutoTokenizer.from_pretrained(tiny_encoder)).save_pretrained(folder := tmp_path_factory.mktemp("t5"))
+    torch.manual_seed(0)
+    sizes = {"d_model": 32, "d_kv": 16, "d_ff": 64, "num_layers": 2, "num_heads": 2}
+    marks = {"decoder_start_token_id": tokenizer.pad_token_id, "eos_token_id": tokenizer.sep_token_id}
+    T5ForConditionalGeneration(T5Config(vocab_size=len(tokenizer), **sizes, **marks)).save_pretrained(folder)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def quick(tiny_encoder, tiny_writer):
     """Overrides of the default settings."""
     return {
         "vectors.model": str(tiny_encoder),
+        "abstractor.model": str(tiny_writer),
         "device": "cpu",
         "encoder.width": 32,
         "generator.epochs": 6,

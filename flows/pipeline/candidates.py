@@ -18,6 +18,7 @@ from tasks.stages import (
     relevance,
     training,
 )
+from tasks.stages.naming import Naming
 from warehouse.store import Result
 
 
@@ -116,8 +117,12 @@ class Candidates(Models):
         )
 
     @cached_property
-    def naming(self) -> naming.Naming:
-        return naming.Naming(self.held_out, self.generator, self.vectors, self.device)
+    def naming(self) -> Naming:
+        return Naming(self.held_out, self.generator, self.vectors, self.device)
+
+    @cached_property
+    def pooled_naming(self) -> Naming:
+        return replace(self.naming, abstractor=self.abstractor)
 
     @pinned
     def namer(self) -> Result | None:
@@ -125,7 +130,8 @@ class Candidates(Models):
             return None
         return self.run(
             naming.train_namer(
-                naming=self.naming,
+                naming=self.pooled_naming,
+                crafted=self.run(naming.learn_craft(held_out=self.held_out, phrases=self.phrases)),
                 rehearsed=self.rehearsed,
                 ranked=self.rehearsal_ranked,
                 rehearsal=self.rehearsal_survey,

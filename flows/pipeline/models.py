@@ -4,11 +4,10 @@ from __future__ import annotations
 
 from dataclasses import replace
 from functools import cached_property, partial
-from pathlib import Path
 
 from flows.pipeline.inputs import Inputs, pinned
-from gentaxo_core.files import file_digest
 from gentaxo_core.folds import folds_for
+from gentaxo_core.pretrained import folder_digests
 from tasks.stage import Call
 from tasks.stages import (
     completing,
@@ -28,7 +27,7 @@ class Models(Inputs):
     def vectors(self) -> Result:
         taxonomy = self.held_out.taxonomy
         settings = self.settings.vectors.for_size(taxonomy.figures["concepts"])
-        files = [file_digest(path) for path in sorted(Path(settings.model).glob("*")) if path.is_file()]
+        files = folder_digests(settings.model)
         return self.run(training.encode_concepts(taxonomy=taxonomy, settings=settings, files=files, device=self.device))
 
     @pinned
@@ -59,6 +58,15 @@ class Models(Inputs):
                 settings=self.settings.generator,
                 device=self.device,
             ),
+        )
+
+    @pinned
+    def abstractor(self) -> Result | None:
+        if not (settings := self.settings.abstractor).enabled:
+            return None
+        files = folder_digests(settings.model)
+        return self.run(
+            training.tune_abstractor(held_out=self.held_out, settings=settings, files=files, device=self.device)
         )
 
     @pinned

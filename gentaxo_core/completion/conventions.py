@@ -11,6 +11,16 @@ from gentaxo_core.names import natural_order, plural, singular, stems
 _WORD = re.compile(r"(?<!['’])\b[^\W_]+")
 
 
+def numbered(phrase: str, in_plural: bool) -> str:
+    """With its last word in that number."""
+    *front, last = phrase.split()
+    stem, dash, head = last.rpartition("-")
+    base = singular(head.lower())
+    if head[1:].islower() and head.isalpha() and in_plural != (base != head.lower()):
+        head = head[0] + (plural(base) if in_plural else base)[1:]
+    return " ".join([*front, stem + dash + head])
+
+
 class Conventions:
     def __init__(self, names: Sequence[str]) -> None:
         spellings: dict[str, Counter[str]] = defaultdict(Counter)
@@ -53,12 +63,7 @@ class Conventions:
 
     def written(self, phrase: str, in_plural: bool) -> str:
         """A corpus phrase as this taxonomy would name it. Names with the same head decide whether it is inverted."""
-        *front, last = phrase.split()
-        stem, _, head = last.rpartition("-")
-        base = singular(head.lower())
-        if head[1:].islower() and head.isalpha() and in_plural != (base != head.lower()):
-            head = head[0] + (plural(base) if in_plural else base)[1:]
-        words = [*front, f"{stem}-{head}" if stem else head]
+        words = numbered(phrase, in_plural).split()
         for start in range(1, len(words)):
             if votes := self._inversions[tuple(stems(lead := " ".join(words[start:])))]:
                 return self.cased(f"{lead}, {' '.join(words[:start])}" if votes > 0 else " ".join(words))

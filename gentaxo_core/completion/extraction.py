@@ -15,7 +15,7 @@ from gentaxo_core.completion.conventions import Conventions
 from gentaxo_core.completion.lexicon import Lexicon
 from gentaxo_core.completion.records import Candidate
 from gentaxo_core.hierarchy import Hierarchy
-from gentaxo_core.names import name_key, natural_order, singular, stems, variant_key
+from gentaxo_core.names import is_plural, stems, variant_key
 from gentaxo_core.ragged import Flags, Floats, Ints
 from gentaxo_core.scorer import Rows, Scorer
 
@@ -57,6 +57,17 @@ class Phrases:
         """The row of each `variant_key`, or -1."""
         return pc.index_in(pa.array(keys, pa.string()), self.table["key"]).fill_null(-1).to_numpy()
 
+    def uses(self, keys: Sequence[str]) -> Floats:
+        """(keys, features): the counts and shares, which do not depend on the taxonomy as `likeness` does."""
+        return self.numbers[self.rows(keys)][:, np.array(self.table.column_names[4:]) != "likeness"]
+
+    def plural_shares(self, keys: Sequence[str]) -> Floats:
+        """NaN for a key that is no phrase."""
+        return np.pad(self.table["plural"].to_numpy(), (0, 1), constant_values=np.nan)[self.rows(keys)]
+
+    def single_words(self) -> list[str]:
+        return self.table["key"].filter(pc.utf8_is_alpha(self.table["text"])).to_pylist()
+
     def ranked(self, hierarchy: Hierarchy, seed: int) -> Phrases:
         """Learn which phrases are concepts. Each part of the concepts is described by the other parts alone."""
         random = np.random.default_rng(seed)
@@ -93,13 +104,13 @@ class Phrases:
 
     def _plurals(self, names: list[str], chosen: list[int]) -> Flags:
         """Whether this taxonomy would put each phrase in the plural, by its use and by the names that end alike."""
-        is_plural = np.array([singular(name) != name for name in map(name_key, map(natural_order, names))])
+        plurals = np.array(list(map(is_plural, names)))
         rows = np.concatenate([self.rows([variant_key(name) for name in names]), chosen]).astype(int)
         words = [stems(text) for text in (*names, *self.table["text"].take(rows[len(names) :]).to_pylist())]
         share = self.numbers[rows, self.table.column_names[4:].index("plural")]
         single = np.array([len(name) <= 1 for name in words], bool)
         columns = [share, np.sqrt(share), share == 0, share == 1, ~single]
-        votes = np.pad([is_plural, ~is_plural], [(0, 0), (0, len(chosen))])
+        votes = np.pad([plurals, ~plurals], [(0, 0), (0, len(chosen))])
         for piece in (1, 3, 4, 5):
             alike = np.unique([_pieces(name)[piece] or "-" for name in words], return_inverse=True)[1]
             ayes, noes = (np.bincount(alike, side)[alike] - side for side in votes)
@@ -112,7 +123,7 @@ class Phrases:
             columns += [np.log1p(uses) * single, np.log1p(uses) * single * np.sqrt(share)]
         columns += [np.sqrt(share) * single, self.numbers[rows, 0] * np.sqrt(share), self.numbers[rows, 0]]
         features, found = np.stack(columns, axis=1, dtype=np.float32), np.flatnonzero(rows[: len(names)] >= 0)
-        return Scorer.fit_linear((features[found], is_plural[found]))(features[len(names) :]) > 0
+        return Scorer.fit_linear((features[found], plurals[found]))(features[len(names) :]) > 0
 
 
 def _pieces(words: list[str]) -> tuple[str, ...]:

@@ -27,10 +27,13 @@ def decode_names(
 ) -> list[Named]:
     """For each position, new names with their probabilities, best first."""
     contexts = build_contexts(hierarchy, positions, generator.blueprint.contexts)
-    return [
-        [(conventions.cased(n), p) for n, p in decoded.names if is_well_formed(n) and lexicon.is_new(variant_key(n))]
-        for decoded in generator.decode(hierarchy.names, vectors, contexts, BEAM, LEAST_PROBABILITY)
-    ]
+    found = generator.decode(hierarchy.names, vectors, contexts, BEAM, LEAST_PROBABILITY)
+    return [new_names(decoded.names, lexicon, conventions) for decoded in found]
+
+
+def new_names(written: Named, lexicon: Lexicon, conventions: Conventions) -> Named:
+    """Those that are well formed and restate no concept, in the taxonomy's letter case."""
+    return [(conventions.cased(n), p) for n, p in written if is_well_formed(n) and lexicon.is_new(variant_key(n))]
 
 
 def merge_spellings(named: Named) -> Named:

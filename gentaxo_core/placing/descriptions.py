@@ -15,7 +15,7 @@ from scipy import sparse
 from sklearn.feature_extraction import FeatureHasher
 from sklearn.preprocessing import normalize
 
-from gentaxo_core.names import fold, singular, stems
+from gentaxo_core.names import fold, is_plural, singular, stems
 from gentaxo_core.ragged import Floats, Ints
 from gentaxo_core.sparse import strongest
 from gentaxo_core.taxonomy import Concept
@@ -183,7 +183,11 @@ def _facts(concepts: Sequence[Concept], words: list[list[str]], passages: pa.Tab
     facts[owners, 0], facts[owners, 1] = np.log1p(passages["documents"].to_numpy()), passages["verbatim"].to_numpy()
     for row, (concept, stemmed) in enumerate(zip(concepts, words, strict=True)):
         natural = name_text(concept)
-        is_plural = not fold(natural).rstrip().endswith(stemmed[-1])
-        shape = bool(concept.definition), natural != concept.name, is_plural, any(map(str.isdigit, natural))
+        shape = (
+            bool(concept.definition),
+            natural != concept.name,
+            is_plural(concept.name),
+            any(map(str.isdigit, natural)),
+        )
         facts[row, 2:] = np.log(len(stemmed)), np.log1p(len(natural)), *shape
     return facts

@@ -24,6 +24,7 @@ from gentaxo_core.settings.completion import (
 )
 from gentaxo_core.settings.corpus import CorpusSettings
 from gentaxo_core.settings.models import (
+    AbstractorSettings,
     ContextSettings,
     EncoderSettings,
     GeneratorSettings,
@@ -105,6 +106,7 @@ class Settings(Section):
     candidates: CandidateSettings = CandidateSettings()
     relevance: RelevanceSettings = RelevanceSettings()
     naming: NamingSettings = NamingSettings()
+    abstractor: AbstractorSettings = AbstractorSettings()
     loop: LoopSettings = LoopSettings()
     backtest: BacktestSettings = BacktestSettings()
     workers: WorkerSettings = WorkerSettings()

@@ -60,7 +60,7 @@ class CandidateSettings(Section):
 
 class NamingSettings(Section):
     pooled: bool = True
-    """`name` ranks decoded names together with corpus phrases and parts of the children's names."""
+    """`name` ranks decoded names together with corpus phrases and names abstracted from the children's."""
 
 
 class LoopSettings(Section):

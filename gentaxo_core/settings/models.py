@@ -125,3 +125,16 @@ class TaxoExpanSettings(Training):
     max_steps: PositiveInt = 500
     batch_size: PositiveInt = 128
     learning_rate: PositiveFloat = 0.004
+
+
+class AbstractorSettings(Training):
+    enabled: bool = True
+    """Let `name` fine-tune a pretrained model to name a concept from its children."""
+    model: str = "google/flan-t5-small"
+    """That model, of the T5 family: a Hugging Face name or a folder."""
+    beam: PositiveInt = 6
+    """How many names it keeps while it writes."""
+    epochs: PositiveInt = 3
+    max_steps: PositiveInt = 400
+    batch_size: PositiveInt = 16
+    learning_rate: PositiveFloat = 0.0008

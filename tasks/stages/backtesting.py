@@ -74,7 +74,7 @@ def score_variant(work: Workspace, held_out: HeldOut, last_iteration: Result, na
     figures = backtest.completion_figures(confidences, right, len(missing))
     if naming:
         truths = backtest.names_by_position(start, missing)
-        figures |= backtest.naming_figures(naming.names(list(truths), None, None), truths.values())
+        figures |= backtest.naming_figures(naming.names(list(truths), None, None, None), truths.values())
         figures["epochs"] = naming.generator.figures["epochs"]
     return Outcome(figures=figures)
 

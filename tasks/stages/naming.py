@@ -1,4 +1,4 @@
-"""The stage that trains the ranker of names, and what answers `gentaxo name`."""
+"""The stages that learn to derive, rank and spell names, and what answers `gentaxo name`."""
 
 from __future__ import annotations
 
@@ -19,6 +19,7 @@ from warehouse.store import Outcome, Result
 
 if TYPE_CHECKING:
     from gentaxo_core.naming.decoding import Named
+    from gentaxo_core.naming.options import Options
     from gentaxo_core.naming.stock import Stock
 
 RANKER = "ranker.json"
@@ -30,6 +31,7 @@ class Naming:
     generator: Result
     vectors: Result
     device: str
+    abstractor: Result | None = None
 
     def decoded(self, hierarchy: Hierarchy, positions: Sequence[Position]) -> list[Named]:
         return self._decoded(hierarchy, positions, *self._habits(hierarchy))
@@ -47,17 +49,33 @@ class Naming:
         vectors = concept_vectors(self.held_out.taxonomy, self.vectors, with_definitions=False)
         return decode_names(generator, hierarchy, vectors, positions, lexicon, conventions)
 
-    def options(
-        self, hierarchy: Hierarchy, positions: Sequence[Position], stock: Stock, ranked: Result | None
-    ) -> Iterator[tuple[list[str], Floats]]:
+    def _abstracted(
+        self, hierarchy: Hierarchy, positions: Sequence[Position], lexicon: Lexicon, conventions: Conventions
+    ) -> list[Named]:
+        from gentaxo_core.models.abstractor import Abstractor
+        from gentaxo_core.naming.decoding import new_names
+
+        inner, written = [position for position in positions if position.children], {}
+        if inner and self.abstractor:
+            abstractor = Abstractor.load(self.abstractor.folder, self.device)
+            written = dict(zip(inner, abstractor.write(hierarchy, inner), strict=True))
+        return [new_names(written.get(position, []), lexicon, conventions) for position in positions]
+
+    def options(self, hierarchy: Hierarchy, stock: Stock, ranked: Result | None, crafted: Result) -> Options:
+        from gentaxo_core.naming.crafting import Craft
         from gentaxo_core.naming.options import Options
         from gentaxo_core.vectors import Vectors
 
-        habits, vectors = self._habits(hierarchy), Vectors.load(self.vectors.folder, self.device)
-        options = Options(hierarchy, *habits, stock, load_phrases(ranked), vectors)
-        return options(positions, self._decoded(hierarchy, positions, *habits))
+        vectors, craft = Vectors.load(self.vectors.folder, self.device), Craft.load(crafted.folder)
+        return Options(hierarchy, *self._habits(hierarchy), stock, load_phrases(ranked), vectors, craft)
 
-    def names(self, positions: Sequence[Position], namer: Result | None, ranked: Result | None) -> list[Named]:
+    def offered(self, options: Options, positions: Sequence[Position]) -> Iterator[tuple[list[str], Floats]]:
+        asked = options.hierarchy, positions, options.lexicon, options.conventions
+        return options(positions, self._decoded(*asked), self._abstracted(*asked))
+
+    def names(
+        self, positions: Sequence[Position], top: int | None, namer: Result | None, ranked: Result | None
+    ) -> list[Named]:
         """Each position's names with their chances, best first. Without a `namer`, the decoder's alone."""
         from gentaxo_core.naming.decoding import merge_spellings
         from gentaxo_core.naming.ranking import rank_names
@@ -66,14 +84,32 @@ class Naming:
 
         hierarchy = load_hierarchy(self.held_out.taxonomy)
         if namer is None:
-            return list(map(merge_spellings, self.decoded(hierarchy, positions)))
-        options = self.options(hierarchy, positions, Stock.load(namer.folder), ranked)
-        return rank_names(Scorer.load(namer.folder / RANKER), options)
+            return [merge_spellings(named)[:top] for named in self.decoded(hierarchy, positions)]
+        options, ranker = (
+            self.options(hierarchy, Stock.load(namer.folder), ranked, namer),
+            Scorer.load(namer.folder / RANKER),
+        )
+        return options.spelt(positions, rank_names(ranker, self.offered(options, positions), top))
 
 
-@stage(version=5, shown=(RANKER,))
+@stage(version=1)
+def learn_craft(work: Workspace, held_out: HeldOut, phrases: Result | None) -> Outcome:
+    """Without the first fold, on which the ranker learns how far to trust it."""
+    from gentaxo_core.naming.crafting import Craft
+
+    Craft.learn(held_out.folds[0].reduced, load_phrases(phrases), held_out.seed).save(work.folder)
+    return Outcome()
+
+
+@stage(version=6, shown=(RANKER,))
 def train_namer(
-    work: Workspace, naming: Naming, rehearsed: Result, ranked: Result | None, rehearsal: Result, real: Result
+    work: Workspace,
+    naming: Naming,
+    crafted: Result,
+    rehearsed: Result,
+    ranked: Result | None,
+    rehearsal: Result,
+    real: Result,
 ) -> Outcome:
     """The ranker learns from the `rehearsal`'s survey and its `ranked` phrases, and will offer the `real` one."""
     from gentaxo_core.completion.judge import Judge
@@ -87,8 +123,9 @@ def train_namer(
         return Stock.of(assessments, Judge.load(rehearsed.folder).scores(assessments), vectors)
 
     truths = held_names(fold := naming.held_out.folds[0])
-    options = naming.options(fold.reduced, list(truths), stock_of(rehearsal), ranked)
-    ranker, figures = train_ranker(options, truths.values(), naming.held_out.seed)
+    options = naming.options(fold.reduced, stock_of(rehearsal), ranked, crafted)
+    ranker, figures = train_ranker(naming.offered(options, list(truths)), truths.values(), naming.held_out.seed)
+    options.craft.save(work.folder)
     ranker.save(work.folder / RANKER)
     stock_of(real).save(work.folder)
     return Outcome(figures={f"validation_{name}": value for name, value in figures.items()})

@@ -18,6 +18,7 @@ from gentaxo_core.models.vocabulary import Vocabulary
 from gentaxo_core.pretrained import revision_of
 from gentaxo_core.ragged import Floats
 from gentaxo_core.settings.models import (
+    AbstractorSettings,
     ContextSettings,
     EncoderSettings,
     GeneratorSettings,
@@ -184,6 +185,19 @@ def concept_vectors(taxonomy: Result, vectors: Result, with_definitions: bool) -
 
     text = full_text if with_definitions else name_text
     return Vectors.load(vectors.folder)([text(concept) for concept in load_hierarchy(taxonomy).concepts])
+
+
+@stage(version=1)
+def tune_abstractor(
+    work: Workspace, held_out: HeldOut, settings: AbstractorSettings, files: list[str], device: str
+) -> Outcome:
+    from gentaxo_core.models.abstractor import Abstractor
+
+    abstractor = Abstractor(settings, device)
+    outcome = _trained(abstractor.fit(held_out.folds[0].reduced, held_out.seed))
+    abstractor.save(work.folder)
+    outcome.revisions = _revisions(settings.model)
+    return outcome
 
 
 def _revisions(model: str) -> dict[str, str]:

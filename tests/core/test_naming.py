@@ -8,6 +8,7 @@ from gentaxo_core.completion.lexicon import Lexicon
 from gentaxo_core.completion.records import Assessment, Candidate, Generation
 from gentaxo_core.completion.survey import Survey
 from gentaxo_core.hierarchy import Position
+from gentaxo_core.naming.crafting import Craft
 from gentaxo_core.naming.decoding import merge_spellings
 from gentaxo_core.naming.options import Options
 from gentaxo_core.naming.ranking import rank_names, train_ranker
@@ -28,7 +29,9 @@ def options_of(food, tiny_encoder):
         vectors(food.names)
         names = [assessment.candidate.name for assessment in assessments]
         stock = Stock.of(assessments, np.zeros(len(names)), vectors(names))
-        return Options(food, Lexicon(food), Conventions(food.names), stock, None, vectors)
+        return Options(
+            food, Lexicon(food), Conventions(food.names), stock, None, vectors, Craft.learn(food, None, seed=0)
+        )
 
     return build
 
@@ -37,8 +40,8 @@ def test_a_position_is_offered_names_from_every_source_and_none_that_exists(food
     condiment = food.names.index("condiment")
     vinegars = tuple(node for node, name in enumerate(food.names) if name.endswith(" vinegar"))
     options = options_of([placed("shrimp paste", condiment)])
-    ((names, features),) = options([Position((condiment,), vinegars)], [[("sour condiment", 0.2)]])
-    assert {"sour condiment", "vinegar", "vinegars", "shrimp paste", "shrimp pastes"} <= set(names)
+    ((names, features),) = options([Position((condiment,), vinegars)], [[("sour condiment", 0.2)]], [[("acid", 0.1)]])
+    assert {"sour condiment", "acid", "vinegar", "shrimp paste"} <= set(names)
     assert set(names).isdisjoint(food.names) and len(features) == len(names) and np.isfinite(features).all()
 
 
@@ -46,16 +49,16 @@ def test_with_nothing_to_learn_from_the_decoder_and_the_placer_decide(food, opti
     oil, condiment = food.names.index("vegetable oil"), food.names.index("condiment")
     options = options_of([placed("walnut oil", oil), placed("shrimp paste", condiment)])
     positions, decoded = [Position((oil,)), Position((condiment,))], [[], [("hot relish", 0.9)]]
-    ranker, _ = train_ranker(options(positions[:1], decoded[:1]), [set()], seed=0)
-    first, second = rank_names(ranker, options(positions, decoded))
+    ranker, _ = train_ranker(options(positions[:1], decoded[:1], [[]]), [set()], seed=0)
+    first, second = rank_names(ranker, options(positions, decoded, [[], []]), top=3)
     assert first[0][0].startswith("walnut oil") and second[0][0] == "hot relish"
 
 
 def test_an_empty_stock_and_a_position_with_no_parent_still_get_an_answer(food, options_of):
     lone = next(node for node, name in enumerate(food.names) if " " not in name)
     positions = [Position((), (lone,)), Position((lone,))]
-    (names, features), (nothing, none) = options_of([])(positions, [[("victuals", 0.5)], []])
-    assert (names, nothing, none.shape) == (["victuals"], [], (0, features.shape[1]))
+    (names, features), (nothing, none) = options_of([])(positions, [[("victuals", 0.5)], []], [[], []])
+    assert "victuals" in names and (nothing, none.shape) == ([], (0, features.shape[1]))
 
 
 def test_spellings_of_one_name_count_as_one():
