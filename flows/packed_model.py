@@ -42,7 +42,7 @@ def pack(pipeline: Pipeline, folder: Path) -> None:
 def unpack(folder: Path) -> Pipeline:
     described = json.loads((folder / DESCRIPTION).read_bytes())
     if described["format"] != FORMAT or not described["versions"].items() <= VERSIONS.items():
-        raise GenTaxoError("this model needs the version of GenTaxo that its requirements.txt names")
+        raise GenTaxoError("this model was made by a later GenTaxo, whose version its MLmodel file gives; upgrade")
     job = Job(taxonomy=described["taxonomy"], settings=described["settings"], home=folder)
     pipeline = Pipeline(job, pins=described["pins"] | {"namer": None})
     pipeline.text = None

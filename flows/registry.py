@@ -41,7 +41,8 @@ def register(pipeline: Pipeline, tracker: Tracker, run: str, project: str) -> li
                 python_model=str(Path(__file__).with_name("model_code.py")),
                 artifacts={"models": str(models)},
                 signature=ModelSignature(params=ParamSchema([ParamSpec("top", "long", TOP)])),
-                pip_requirements=[f"gentaxo=={version('gentaxo')}"],
+                pip_requirements=[],  # MLflow would look for GenTaxo on PyPI, where that name is not ours.
+                metadata={"gentaxo": version("gentaxo")},
             )
         client.log_artifacts(run, str(saved), "model")
         wins, reason = True, "It is the first."

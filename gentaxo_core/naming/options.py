@@ -13,7 +13,7 @@ from gentaxo_core.completion.conventions import Conventions
 from gentaxo_core.completion.extraction import Phrases
 from gentaxo_core.completion.lexicon import Lexicon
 from gentaxo_core.hierarchy import Hierarchy, Position
-from gentaxo_core.names import natural_order, stems, variant_key
+from gentaxo_core.names import name_key, natural_order, stems, variant_key
 from gentaxo_core.naming.crafting import Craft
 from gentaxo_core.naming.decoding import Named, merge_spellings
 from gentaxo_core.naming.spelling import Spellings
@@ -122,7 +122,9 @@ class Options:
         rows = *_highest(placed, MOST_PLACED), *_highest(near, MOST_NEAR)
         decoded, derived, abstracted = ({key: by[key][0] for key in list(by)[:MOST_WRITTEN]} for by in sources)
         derived = {key: self.conventions.cased(name) for key, name in derived.items()}
-        return abstracted | derived | {self.stock.keys[row]: self.stock.names[row] for row in rows} | decoded
+        offer = abstracted | derived | {self.stock.keys[row]: self.stock.names[row] for row in rows}
+        # The decoder knows the neighbours' number and word order best, but is careless with hyphens.
+        return offer | {key: name for key, name in decoded.items() if name_key(name) != name_key(offer.get(key, ""))}
 
     def _fields(self, names: list[str], stocked: Ints) -> dict[str, Floats]:
         vectors = np.zeros((len(names), self._concept_vectors.shape[1]), np.float32)

@@ -5,13 +5,14 @@ import shutil
 import subprocess
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from mlflow import MlflowClient
 
 from flows import api, curation, housekeeping, registry, trial
 from flows.job import Job
-from flows.packed_model import pack, unpack
+from flows.packed_model import PackedModel, pack, unpack
 from flows.pipeline import Pipeline
 from gentaxo_core.errors import GenTaxoError
 from gentaxo_core.formats import read_taxonomy
@@ -100,6 +101,16 @@ def test_the_champion_moves_only_to_models_that_are_as_good(job_of, tmp_path, mo
     assert (asked := trial.questions(new, old)) and seen.isdisjoint(question.concept.name for question in asked)
 
 
+def test_a_model_of_format_1_still_opens_and_answers(food, tmp_path, monkeypatch):
+    """Users' registries hold such models. If a stage that they pack changes, `unpack` has to migrate them."""
+    shutil.unpack_archive(Path(__file__).with_name("model-format-1.tar.xz"), tmp_path)
+    monkeypatch.chdir(tmp_path)  # It names its encoder by a relative path.
+    (model := PackedModel()).load_context(SimpleNamespace(artifacts={"models": "models"}))
+    assert model.predict(None, {"name": ["walnut oil"]})["parent_name"][0] == "vegetable oil"
+    names = model.predict(None, {"parents": [food.concepts[food.names.index("vegetable oil")].id]})["name"]
+    assert names.str.endswith(" oil").any()
+
+
 def test_a_registered_model_places_and_names_in_a_fresh_process(demo, food, tmp_path):
     parent = food.concepts[food.names.index("vegetable oil")].id
     script = f"""if True:
@@ -113,3 +124,5 @@ def test_a_registered_model_places_and_names_in_a_fresh_process(demo, food, tmp_
     assert done.returncode == 0, done.stderr
     placed, named = done.stdout.splitlines()
     assert placed == "vegetable oil" and named and not list((demo[0] / ".gentaxo/artifacts").rglob("*.pkl"))
+    (requirements,) = (demo[0] / ".gentaxo/artifacts").rglob("requirements.txt")
+    assert "gentaxo" not in requirements.read_text()
