@@ -20,6 +20,8 @@ from gentaxo_core.ragged import Flags, Floats
 SHRINKAGE = 30.0
 PATIENCE = 30
 LINEAR_STEPS = 60
+FEWEST_TO_STOP_BY = 20
+"""Held-out lists with a right row. On fewer, boosting would stop by chance, so there is none."""
 REPEATABLE = {"deterministic": True, "force_col_wise": True, "verbosity": -1}
 TREES = {
     "learning_rate": 0.08,
@@ -56,7 +58,7 @@ class Rows:
 
 @dataclass
 class Lists:
-    """Lists of labelled rows. Every sixth only stops the training."""
+    """Lists of labelled rows. Every sixth is held out to stop the boosting."""
 
     training: Rows = field(default_factory=Rows)
     validation: Rows = field(default_factory=Rows)
@@ -70,10 +72,11 @@ class Lists:
         """`prior` has the weights of the first features. None if there is no row."""
         if not self.validation.labels:
             return None
-        validation = self.validation.table()
-        weights = np.pad(prior, (0, validation[0].shape[1] - len(prior)))
-        training = self.training.table() if self.training.labels else validation
-        return Scorer.fit(training, validation, rounds, seed, weights)
+        weights = np.pad(prior, (0, self.validation.features[0].shape[1] - len(prior)))
+        if self.training.labels and sum(map(np.any, self.validation.labels)) >= FEWEST_TO_STOP_BY:
+            return Scorer.fit(self.training.table(), self.validation.table(), rounds, seed, weights)
+        both = Rows(self.training.features + self.validation.features, self.training.labels + self.validation.labels)
+        return Scorer.fit_linear(both.table(), weights)
 
 
 def _binary(scores: Floats, labels: Flags) -> tuple[float, Floats, Floats]:

@@ -31,7 +31,7 @@ def held_names(fold: Fold) -> dict[Position, set[str]]:
 def train_ranker(
     options: Iterable[tuple[list[str], Floats]], truths: Iterable[set[str]], seed: int
 ) -> tuple[Scorer, dict[str, float]]:
-    """The figures are from the positions that only stop the training."""
+    """The figures are from every sixth position, which only a small taxonomy's ranker trains on."""
     lists, width = Lists(), 0
     for (names, features), truth in zip(options, truths, strict=True):
         lists.add(features, np.array([variant_key(name) in truth for name in names], bool))

@@ -61,6 +61,15 @@ def test_an_empty_stock_and_a_position_with_no_parent_still_get_an_answer(food, 
     assert "victuals" in names and (nothing, none.shape) == ([], (0, features.shape[1]))
 
 
+@pytest.mark.parametrize(("positions", "is_boosted"), [(60, False), (180, True)])
+def test_only_many_positions_get_a_boosted_ranker(positions, is_boosted):
+    tables = np.random.default_rng(0).normal(size=(positions, 3, 8)).astype(np.float32)
+    names = ["lard", "suet", "ghee"]
+    truths = [{names[table[:, 7].argmax()]} for table in tables]
+    ranker, figures = train_ranker([(names, table) for table in tables], truths, seed=0)
+    assert (ranker.trees is not None) == is_boosted and figures["name_accuracy"] > 0.5
+
+
 def test_spellings_of_one_name_count_as_one():
     named = [("Oils, Nut", 0.125), ("Lard", 0.3), ("Nut Oil", 0.25)]
     assert merge_spellings(named) == [("Nut Oil", 0.375), ("Lard", 0.3)]
