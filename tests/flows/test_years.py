@@ -124,5 +124,5 @@ def test_a_registered_model_places_and_names_in_a_fresh_process(demo, food, tmp_
     assert done.returncode == 0, done.stderr
     placed, named = done.stdout.splitlines()
     assert placed == "vegetable oil" and named and not list((demo[0] / ".gentaxo/artifacts").rglob("*.pkl"))
-    (requirements,) = (demo[0] / ".gentaxo/artifacts").rglob("requirements.txt")
-    assert "gentaxo" not in requirements.read_text()
+    required = "".join(file.read_text() for file in (demo[0] / ".gentaxo/artifacts").rglob("requirements.txt"))
+    assert "mlflow" in required and "gentaxo" not in required
