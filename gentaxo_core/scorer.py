@@ -73,7 +73,7 @@ class Lists:
         if not self.validation.labels:
             return None
         weights = np.pad(prior, (0, self.validation.features[0].shape[1] - len(prior)))
-        if self.training.labels and sum(map(np.any, self.validation.labels)) >= FEWEST_TO_STOP_BY:
+        if sum(map(np.any, self.validation.labels)) >= FEWEST_TO_STOP_BY:
             return Scorer.fit(self.training.table(), self.validation.table(), rounds, seed, weights)
         both = Rows(self.training.features + self.validation.features, self.training.labels + self.validation.labels)
         return Scorer.fit_linear(both.table(), weights)

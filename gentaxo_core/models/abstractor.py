@@ -136,11 +136,8 @@ class Abstractor:
 
     def save(self, folder: Path) -> None:
         """Only what fine-tuning has changed."""
-        tuned = {name: weight.half() for name, weight in self._model.named_parameters() if weight.requires_grad}
-        save_file(
-            {name: weight.cpu() for name, weight in tuned.items()} | {"pieces": torch.tensor(self._pieces)},
-            folder / WEIGHTS,
-        )
+        tuned = {name: weight.half().cpu() for name, weight in self._model.named_parameters() if weight.requires_grad}
+        save_file(tuned | {"pieces": torch.tensor(self._pieces)}, folder / WEIGHTS)
         (folder / SETTINGS).write_text(self.settings.model_dump_json(), encoding="utf-8")
 
     @classmethod

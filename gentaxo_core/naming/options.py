@@ -73,13 +73,13 @@ class Options:
         sources = [list(map(_by_key, lists)) for lists in zip(decoded, derived, abstracted, strict=True)]
         pairs = zip(progress(positions, "Gathering names"), sources, strict=True)
         offers = [self._offered(position, chances) for position, chances in pairs]
-        names = {key: name for offer in offers for key, name in offer.items()}
-        numbers = {key: number for number, key in enumerate(names)}
-        stocked = np.array([self.stock.rows.get(key, -1) for key in names], int)
-        spelt = {name: None for offer in offers for key, name in offer.items() if key not in self.stock.rows}
-        self.vectors(list(map(natural_order, spelt)))  # All at once is quicker.
+        keys = list(dict.fromkeys(key for offer in offers for key in offer))
+        numbers = {key: number for number, key in enumerate(keys)}
+        stocked = np.array([self.stock.rows.get(key, -1) for key in keys], int)
+        new = {name for offer in offers for key, name in offer.items() if key not in self.stock.rows}
+        self.vectors(list(map(natural_order, new)))  # All at once is quicker.
         facts = [self.stock.facts[stocked]]
-        facts += [self.phrases.numbers[self.phrases.rows(list(names))]] if self.phrases else []
+        facts += [self.phrases.numbers[self.phrases.rows(keys)]] if self.phrases else []
         table = np.hstack(facts, dtype=np.float32)
 
         for position, offer, chances in zip(progress(positions, "Ranking names"), offers, sources, strict=True):
